@@ -1,0 +1,145 @@
+"""A table of text cells, and its columns as categories or as numbers."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from ldp_envs.datasets._numbers import Number, parse
+from ldp_envs.datasets._text import NO_NUMBER, SHEET_ERRORS, clean, listed, name_key
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Value = TypeVar("Value", str, float)
+
+
+@dataclass(frozen=True)
+class Column(Generic[Value]):
+    """The filled cells of one column. `lines[i]` is where `values[i]` stands in the file."""
+
+    name: str
+    values: tuple[Value, ...]
+    lines: tuple[int, ...]
+    missing: int
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """What `read_table` found. `cells` holds text, "" where empty, indexed by line number."""
+
+    name: str
+    cells: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    decimal: str | None = None  # the decimal mark that the file as a whole suggests
+    position: str = "line"  # what messages call the index
+    categorical: frozenset[str] = frozenset()  # a DataFrame's columns of dtype "category"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names in the header."""
+        return tuple(self.cells.columns)
+
+    def find(self, name: str) -> str:
+        """The table's own spelling of a column name typed in another case or spacing."""
+        name = clean(name)
+        if name in self.columns:
+            return name
+        matches = [column for column in self.columns if name_key(column) == name_key(name)]
+        if len(matches) == 1:
+            return matches[0]
+        raise ValueError(
+            f"{self.name} has no column {name!r}; choose from {listed(matches or self.columns, 30)}"
+        )
+
+    def column(self, name: str, missing: Collection[str] = SHEET_ERRORS) -> Column[str]:
+        """A column as categories. Empty cells and the lower-case words in `missing` are missing.
+
+        Spellings that differ only in case become the commonest of them.
+        """
+        name = self.find(name)
+        if name in self.categorical:
+            return self._column(name, {cell: cell for cell in self._filled(name, ())})
+        counts = self._filled(name, missing)
+        commonest: dict[str, str] = {}
+        for cell, _ in counts.most_common():
+            commonest.setdefault(cell.casefold(), cell)
+        values = {cell: commonest[cell.casefold()] for cell in counts}
+        merged = [cell for cell in counts if values[cell] != cell]
+        note = f"In {name!r}, merged {listed(merged)} with the same text in another case."
+        return self._column(name, values, (note,) if merged else ())
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether at least half of a column's filled cells are numbers in one unit."""
+        name = self.find(name)
+        counts = self._filled(name, NO_NUMBER)
+        units: Counter[str] = Counter()
+        for cell, count in counts.items():
+            if number := parse(cell):
+                units[number.unit] += count
+        most = max(units.values(), default=0)
+        return name not in self.categorical and 2 * most >= counts.total() > 0
+
+    def numbers(self, name: str) -> Column[float]:
+        """A column as floats. A cell that is neither a number nor missing is an error."""
+        name = self.find(name)
+        numbers: dict[str, Number] = {}
+        for cell in self._filled(name, NO_NUMBER):
+            number = parse(cell)
+            if number is None or not all(map(math.isfinite, number.readings.values())):
+                raise self._error(name, cell, "is not a finite number; correct it or empty it")
+            numbers[cell] = number
+        self._check_one_unit(name, numbers)
+        mark, notes = self._decimal_mark(name, numbers)
+        return self._column(name, {cell: n.readings[mark] for cell, n in numbers.items()}, notes)
+
+    def _check_one_unit(self, name: str, numbers: dict[str, Number]) -> None:
+        units = Counter(number.unit for number in numbers.values())
+        if len(units) > 1:
+            usual = units.most_common(1)[0][0]
+            odd = next(cell for cell, number in numbers.items() if number.unit != usual)
+            raise self._error(name, odd, "is unlike the other numbers; use one unit or none")
+
+    def _decimal_mark(self, name: str, numbers: dict[str, Number]) -> tuple[str, tuple[str, ...]]:
+        """The mark that the column proves, or else the file's, with a note on the guess."""
+        proof = Counter(m for n in numbers.values() if len(n.readings) == 1 for m in n.readings)
+        if proof:
+            mark = proof.most_common(1)[0][0]
+            for cell, number in numbers.items():
+                if mark not in number.readings:
+                    raise self._error(name, cell, f"is among decimals with {mark!r}; use one mark")
+            return mark, ()
+        for cell, number in numbers.items():
+            point, comma = number.readings["."], number.readings[","]
+            if point == comma:
+                continue
+            if self.decimal is None:
+                problem = f"may be {clean(point)} or {clean(comma)}"
+                fix = "remove thousands separators, or give a decimal one more digit"
+                raise self._error(name, cell, f"{problem}; {fix}")
+            value = clean(number.readings[self.decimal])
+            note = f"In {name!r}, read numbers such as {cell!r} as {value}."
+            return self.decimal, (note,)
+        return ".", ()
+
+    def _filled(self, name: str, missing: Collection[str]) -> Counter[str]:
+        """How often each cell that is not missing occurs, in order of first appearance."""
+        counts = Counter(self.cells[name].tolist())
+        return Counter({c: n for c, n in counts.items() if c and c.lower() not in missing})
+
+    def _column(
+        self, name: str, values: dict[str, Value], notes: tuple[str, ...] = ()
+    ) -> Column[Value]:
+        cells = self.cells[name]
+        filled = cells[cells.isin(values.keys())]
+        read = tuple(values[cell] for cell in filled.tolist())
+        return Column(name, read, tuple(filled.index.tolist()), len(cells) - len(filled), notes)
+
+    def _error(self, name: str, cell: str, problem: str) -> ValueError:
+        line = (self.cells[name] == cell).idxmax()
+        where = f"{self.name}, {self.position} {line}, column {name!r}"
+        return ValueError(f"{where}: {listed([cell])} {problem}")

@@ -1,0 +1,60 @@
+"""Small rules about the text of cells, column names and messages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+Rows = dict[int, list[str]]  # the cells of each row that is not empty, by line number
+
+# Words for "no value". Some are also honest categories, so a column of text keeps those.
+SHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
+NO_CATEGORY = SHEET_ERRORS | {"", "na", "n/a", "nan", "<na>", "null", "?"}
+NO_NUMBER = NO_CATEGORY | {"none", "missing", "n.a.", "-", "--", "–", "—", ".", ".."}
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+
+
+def clean(value: Any) -> str:
+    """A cell as text, without stray spaces and with one spelling of each accent.
+
+    >>> clean("  New   York "), clean(3.0), clean(None)
+    ('New York', '3', '')
+    """
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    text = "" if value is None else str(value)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return " ".join(text.split())
+
+
+def name_key(name: str) -> str:
+    """What two ways of typing a column's name have in common.
+
+    >>> name_key("Body Mass") == name_key("body_mass")
+    True
+    """
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def has_name(cells: Iterable[str], name: str | None) -> bool:
+    """Whether one of the cells is `name`, however it was typed."""
+    return name is not None and name_key(name) in (name_key(cell) for cell in cells if cell)
+
+
+def listed(items: Iterable[Any], most: int = 5) -> str:
+    """The first few items, short enough for a one-line message.
+
+    >>> listed(["a", "b", "c"], most=2)
+    "'a', 'b' and 1 more"
+    """
+    items = list(items)
+    shown = (f"{i[:40]}…" if isinstance(i, str) and len(i) > 40 else i for i in items[:most])
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(repr, shown)) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row" or "2 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
