@@ -30,22 +30,34 @@ def read_feature(table: Table, name: str, ranged: bool) -> Column | str:
     """
     if ranged:
         return table.numbers(name)
-    column: Column = table.column(name, NO_CATEGORY)
-    filled, levels = len(column.values), len(set(column.values))
-    if name not in table.categorical:
-        if _ID_NAME.fullmatch(name) and 2 * levels > filled:
-            return "identifiers"
-        if table.is_numeric(name):
-            column = table.numbers(name)
-            if len(column.values) >= 20 and _counts_rows(column):
-                return "row numbers"
-        elif levels > MAX_LEVELS or (2 * levels > filled and (levels > 10 or levels == filled > 4)):
+    declared = name in table.categorical
+    if not declared and _ID_NAME.fullmatch(name) and _mostly_different(table.column(name)):
+        return "identifiers"
+    column: Column
+    if table.is_numeric(name):
+        column = table.numbers(name)
+        if _counts_rows(column):
+            return "row numbers"
+    else:
+        column = table.column(name, NO_CATEGORY)
+        if not declared and _is_free_text(column):
             return "identifiers, dates or free text"
     return "mostly empty" if column.missing > len(column.values) else column
 
 
+def _mostly_different(column: Column[str]) -> bool:
+    return 2 * len(set(column.values)) > len(column.values)
+
+
+def _is_free_text(column: Column[str]) -> bool:
+    levels = len(set(column.values))
+    all_different = levels == len(column.values) > 4
+    return levels > MAX_LEVELS or all_different or (levels > 10 and _mostly_different(column))
+
+
 def _counts_rows(column: Column[float]) -> bool:
-    return column.values[0] in (0, 1) and bool((np.diff(column.values) == 1).all())
+    values = column.values
+    return len(values) >= 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
 def encode(

@@ -11,6 +11,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -25,12 +26,17 @@ def decode(data: bytes, source: str) -> tuple[str, list[str]]:
     """The text of a file, with a note if its encoding is a guess."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data).best()
-    if match is None:
+    with suppress(UnicodeDecodeError):  # valid UTF-8 needs no guess, and the guess can be wrong
+        if b"\0" not in data[:4]:  # except UTF-16, which starts with a zero byte or two
+            return data.decode("utf-8-sig"), []
+    matches = from_bytes(data)
+    if (best := matches.best()) is None:
         raise ValueError(f"{source} is not a text table; save it as CSV (UTF-8) or xlsx")
-    if match.encoding == "ascii" or match.encoding.startswith("utf"):
-        return str(match), []
-    return str(match), [f"Read {source} as {match.encoding}; if letters look wrong, save as UTF-8."]
+    # A few accents fit many code pages equally well. Excel's Western one is then the likeliest.
+    western = (m for m in matches if "cp1252" in m.could_be_from_charset and m.chaos <= best.chaos)
+    encoding = "cp1252" if any(western) else best.encoding
+    note = f"Read {source} as {encoding}; if letters look wrong, save it as UTF-8."
+    return data.decode(encoding).removeprefix("\ufeff"), [] if "utf" in encoding else [note]
 
 
 def text_rows(text: str, source: str, column: str | None) -> tuple[Rows, str]:
@@ -89,22 +95,23 @@ def _sheets(data: bytes, source: str) -> dict[str, Rows]:
         raise
     except Exception as error:  # a damaged workbook fails in zip, zlib, XML or openpyxl
         raise ValueError(f"{source} is not a readable workbook; save it as xlsx or CSV") from error
-    return {title: rows for title, rows in sheets.items() if rows}
+    return {title: rows for title, rows in sheets.items() if any(rows.values())}
 
 
 def _collect(numbered: Iterable[tuple[int, Sequence[Any]]], source: str) -> Rows:
     """Clean the cells, and stop as soon as there are too many."""
     rows: Rows = {}
-    width = 0
+    filled = width = 0
     for line, values in numbered:
         cells = [clean(value) for value in values]
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
-            rows[line] = cells
-            width = max(width, len(cells))
-            check_size(source, len(rows) - 1, MAX_ROWS, "rows")
-            check_size(source, (len(rows) - 1) * width, MAX_CELLS, "cells")
+        rows[line] = cells
+        filled += bool(cells)
+        width = max(width, len(cells))
+        check_size(source, filled - 1, MAX_ROWS, "rows")
+        check_size(source, len(rows) - filled, 2 * MAX_ROWS, "empty rows")
+        check_size(source, (filled - 1) * width, MAX_CELLS, "cells")
     return rows
 
 

@@ -8,13 +8,14 @@ from ldp_envs.datasets._files import TOP
 from ldp_envs.datasets._numbers import is_number
 from ldp_envs.datasets._text import Rows, counted, has_name, listed
 
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal|average|mean):?", re.I)
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.I)
+_MEAN = re.compile(r"(average|mean):?", re.I)
 _RULE = re.compile(r"[-=_]{3,}|```\w*")
 
 
 def find_table(rows: Rows, source: str, column: str | None) -> tuple[list[str], Rows, list[str]]:
     """The column names, the rows of data, and notes on what else the file held."""
-    rows = {
+    rows = {  # without empty rows and ruled lines
         line: row
         for line, row in rows.items()
         if not all(_RULE.fullmatch(cell) for cell in row if cell)
@@ -87,7 +88,9 @@ def _footer(body: Rows) -> list[int]:
     remarks: list[int] = []
     for line in reversed(body):
         first, *rest = filter(None, body[line])
-        if _TOTAL.fullmatch(first) and rest and all(map(is_number, rest)):
+        # "Average" beside a single number may be a category with its weight.
+        summary = _TOTAL.fullmatch(first) or (_MEAN.fullmatch(first) and len(rest) > 1)
+        if summary and rest and all(map(is_number, rest)):
             footer += [*remarks, line]
             remarks = []
         elif not rest:

@@ -1,10 +1,11 @@
 """Numbers as people type them: 1,234.5 or 1.234,5 or 1 234,5, with signs and units."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-_PLAIN = re.compile(r"[-+]?\d+(\.\d+)?", re.ASCII)
+_PLAIN = re.compile(r"-?\d{1,30}(?:\.\d+)?(?:[eE][-+]?\d\d?)?")
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _PARTS = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?)(?P<last_sign>-?)"
@@ -51,9 +52,21 @@ def parse(cell: str) -> Number | None:
     return Number(readings, parts["currency"] + (parts["unit"] or "")) if readings else None
 
 
+def all_plain(cells: Collection[str]) -> bool:
+    """Whether `float` reads all these cells rightly, which is far quicker than `parse`.
+
+    >>> all_plain(["1.234", "2.5"]), all_plain(["1.234", "950"])
+    (True, False)
+    """
+    if not all(map(_PLAIN.fullmatch, cells)):
+        return False
+    pointed = [cell for cell in cells if "." in cell]
+    return not pointed or not all(map(_MAYBE_THOUSANDS.fullmatch, pointed))
+
+
 def is_number(cell: str) -> bool:
     """Whether a cell is a number without a unit."""
-    return bool(_PLAIN.fullmatch(cell)) or ((n := parse(cell)) is not None and not n.unit)
+    return (number := parse(cell)) is not None and not number.unit
 
 
 def proven_marks(cells: Iterable[str]) -> set[str]:

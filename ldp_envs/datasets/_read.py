@@ -38,10 +38,8 @@ def read_table(path: str | Path, column: str | None = None) -> Table:
 
     lines = list(body)
     if sum(map(bool, names)) == 1:  # in a single column, an empty line is an empty cell
-        check_size(path.name, lines[-1] - lines[0] + 1, MAX_ROWS, "rows")
-        lines = [
-            line for line in range(lines[0], lines[-1] + 1) if line in body or line not in rows
-        ]
+        empty = [line for line, row in rows.items() if not row and lines[0] < line < lines[-1]]
+        lines = sorted(lines + empty)
     cells = pd.DataFrame(list(body.values()), index=list(body), dtype=object)
     cells = cells.reindex(index=lines, columns=range(len(names)), fill_value="")
     cells, name_notes = _named(cells.where(cells.notna(), ""), names, path.name)

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from ldp_envs.datasets._numbers import Number, parse
-from ldp_envs.datasets._text import NO_NUMBER, SHEET_ERRORS, clean, listed, name_key
+from ldp_envs.datasets._numbers import Number, all_plain, parse
+from ldp_envs.datasets._text import NO_NUMBER, SHEET_ERRORS, category_key, clean, listed, name_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +59,7 @@ class Table:
     def column(self, name: str, missing: Collection[str] = SHEET_ERRORS) -> Column[str]:
         """A column as categories. Empty cells and the lower-case words in `missing` are missing.
 
-        Spellings that differ only in case become the commonest of them.
+        Spellings that differ only in case or a final full stop become the commonest of them.
         """
         name = self.find(name)
         if name in self.categorical:
@@ -67,28 +67,34 @@ class Table:
         counts = self._filled(name, missing)
         commonest: dict[str, str] = {}
         for cell, _ in counts.most_common():
-            commonest.setdefault(cell.casefold(), cell)
-        values = {cell: commonest[cell.casefold()] for cell in counts}
+            commonest.setdefault(category_key(cell), cell)
+        values = {cell: commonest[category_key(cell)] for cell in counts}
         merged = [cell for cell in counts if values[cell] != cell]
-        note = f"In {name!r}, merged {listed(merged)} with the same text in another case."
+        note = f"In {name!r}, merged {listed(merged)} with a commoner spelling."
         return self._column(name, values, (note,) if merged else ())
 
     def is_numeric(self, name: str) -> bool:
         """Whether at least half of a column's filled cells are numbers in one unit."""
         name = self.find(name)
         counts = self._filled(name, NO_NUMBER)
+        if name in self.categorical or not counts:
+            return False
+        if all_plain(counts):
+            return True
         units: Counter[str] = Counter()
         for cell, count in counts.items():
             if number := parse(cell):
                 units[number.unit] += count
-        most = max(units.values(), default=0)
-        return name not in self.categorical and 2 * most >= counts.total() > 0
+        return 2 * max(units.values(), default=0) >= counts.total()
 
     def numbers(self, name: str) -> Column[float]:
         """A column as floats. A cell that is neither a number nor missing is an error."""
         name = self.find(name)
+        cells = self._filled(name, NO_NUMBER)
+        if all_plain(cells):
+            return self._column(name, {cell: float(cell) for cell in cells})
         numbers: dict[str, Number] = {}
-        for cell in self._filled(name, NO_NUMBER):
+        for cell in cells:
             number = parse(cell)
             if number is None or not all(map(math.isfinite, number.readings.values())):
                 raise self._error(name, cell, "is not a finite number; correct it or empty it")
@@ -121,15 +127,16 @@ class Table:
                 problem = f"may be {clean(point)} or {clean(comma)}"
                 fix = "remove thousands separators, or give a decimal one more digit"
                 raise self._error(name, cell, f"{problem}; {fix}")
-            value = clean(number.readings[self.decimal])
-            note = f"In {name!r}, read numbers such as {cell!r} as {value}."
+            note = f"In {name!r}, read {cell!r} with {self.decimal!r} as the decimal mark."
             return self.decimal, (note,)
         return ".", ()
 
     def _filled(self, name: str, missing: Collection[str]) -> Counter[str]:
         """How often each cell that is not missing occurs, in order of first appearance."""
         counts = Counter(self.cells[name].tolist())
-        return Counter({c: n for c, n in counts.items() if c and c.lower() not in missing})
+        for cell in [cell for cell in counts if not cell or cell.lower() in missing]:
+            del counts[cell]
+        return counts
 
     def _column(
         self, name: str, values: dict[str, Value], notes: tuple[str, ...] = ()

@@ -5,14 +5,14 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-Rows = dict[int, list[str]]  # the cells of each row that is not empty, by line number
+Rows = dict[int, list[str]]  # the cells of each row up to its last filled one, by line number
 
 # Words for "no value". Some are also honest categories, so a column of text keeps those.
 SHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
 NO_CATEGORY = SHEET_ERRORS | {"", "na", "n/a", "nan", "<na>", "null", "?"}
 NO_NUMBER = NO_CATEGORY | {"none", "missing", "n.a.", "-", "--", "–", "—", ".", ".."}
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
 
 
 def clean(value: Any) -> str:
@@ -24,7 +24,7 @@ def clean(value: Any) -> str:
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     text = "" if value is None else str(value)
-    if not text.isascii():
+    if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
 
@@ -36,6 +36,15 @@ def name_key(name: str) -> str:
     True
     """
     return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def category_key(cell: str) -> str:
+    """What two ways of typing a category have in common.
+
+    >>> category_key("Yes.") == category_key("yes")
+    True
+    """
+    return unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
 
 
 def has_name(cells: Iterable[str], name: str | None) -> bool:
