@@ -1,0 +1,147 @@
+import pytest
+
+from ldp_envs.datasets import read_table
+
+CLEAN = "kind,size,mass\ncat,1.5,1200\ndog,2.25,950\ncat,-3,4000\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+SAME_TABLE = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "decimal commas": SEMICOLONS,
+    "thousands points": SEMICOLONS.replace("1200", "1.200").replace("4000", "4.000"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"').replace("4000", '"4,000"'),
+    "thousands spaces": CLEAN.replace("1200", "1\u202f200"),
+    "quoted decimal commas": CLEAN.replace("1.5", '"1,5"').replace("2.25", '"2,25"'),
+    "sep line": "sep=;\r\n" + SEMICOLONS,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "title": "Pets, by weight\n\n" + SEMICOLONS,
+    "padded title": "Pets,,\n,,\n" + CLEAN,
+    "export details": "Exported,today\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "stray spaces": CLEAN.replace("dog", '"dog"').replace(",", " , "),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "saved index": ",kind,size,mass\n0,cat,1.5,1200\n1,dog,2.25,950\n2,cat,-3,4000\n",
+    "total and remark": CLEAN + "Total,0.75,6150\n\nSource: the vet\n",
+    "repeated header": CLEAN.replace("dog", "kind,size,mass\ndog"),
+    "typed minus": CLEAN.replace("-3", "−3"),
+    "accountant's minus": CLEAN.replace("-3", "(3)"),
+    "units": CLEAN.replace("0\n", "0 g\n"),
+    "category in another case": CLEAN.replace("cat,-", "Cat.,-"),
+}
+
+
+def assert_is_clean_table(table):
+    assert table.columns == ("kind", "size", "mass")
+    assert table.column("KIND ").values == ("cat", "dog", "cat")
+    assert table.numbers("size").values == (1.5, 2.25, -3)
+    assert table.numbers("mass").values == (1200, 950, 4000)
+
+
+@pytest.mark.parametrize("column", [None, "Kind"])
+@pytest.mark.parametrize("variant", SAME_TABLE)
+def test_variants_equal_the_clean_file(save, variant, column):
+    assert_is_clean_table(read_table(save(SAME_TABLE[variant]), column))
+
+
+def test_spaces_separate_when_that_reveals_the_column(save):
+    assert_is_clean_table(read_table(save(CLEAN.replace(",", " ")), "kind"))
+
+
+def test_workbook_with_a_cover_sheet_a_title_and_numbers_as_text(save_workbook):
+    rows = [["kind", "size", "mass"], ["cat", 1.5, 1200], [], ["dog", "2.25", 950.0]]
+    rows = [["Pets"], [], *([None, *row] for row in [*rows, ["cat", -3, "4,000"]])]
+    table = read_table(save_workbook(About=[["a long cover sheet"]] * 50, Pets=rows), "kind")
+    assert_is_clean_table(table)
+    assert table.column("kind").lines == (4, 6, 7)
+    assert "Read the sheet 'Pets' and left out 'About'." in table.notes
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("utf-8", "Seso 👨\u200d🎨 ✅"),
+        ("utf-16", "Adélie"),
+        ("utf-16-le", "Adelie"),
+        ("cp1252", "Adélie"),
+        ("cp1252", "España"),
+        ("cp1252", "très élevé"),
+        ("cp1252", "Größe"),
+        ("shift_jis", "かわいい猫です"),
+    ],
+)
+def test_encodings(save, encoding, word):
+    table = read_table(save(CLEAN.replace("cat", word), encoding))
+    assert table.column("kind").values == (word, "dog", word)
+
+
+def test_a_guessed_encoding_is_noted_because_a_short_file_can_mislead(save):
+    table = read_table(save(CLEAN.replace("cat", "домашняя кошка"), "cp1251"))
+    assert table.notes[0].endswith("if letters look wrong, save it as UTF-8.")
+
+
+def test_single_column_keeps_categories_as_text_and_counts_missing_cells(save):
+    path = save('Survey\n\nAnswer\nNA\nNone\n\n01\n"two\nlines"\n18-25\nyes, often\n\n')
+    column = read_table(path, "answer").column("answer")
+    assert column.name == "Answer"
+    assert column.values == ("NA", "None", "01", "two lines", "18-25", "yes, often")
+    assert (column.lines, column.missing) == ((4, 5, 7, 8, 10, 11), 1)
+
+
+def test_single_column_of_decimal_commas(save):
+    assert read_table(save("price\n1,5\n2,25\n3\n")).numbers("price").values == (1.5, 2.25, 3)
+
+
+@pytest.mark.parametrize("header", ["", "rating;weight\n"])
+def test_weights_with_or_without_a_header(save, header):
+    table = read_table(save(header + "NA;4\n01;0,5\nAverage;2\n"))
+    categories, weights = table.columns
+    assert table.column(categories).values == ("NA", "01", "Average")
+    assert table.numbers(weights).values == (4, 0.5, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("kind,size\n", "no rows of data"),
+        ("kind,size,size\ncat,1,2\n", "several columns named 'size'"),
+        ("kind,weight\ncat,1\n", "no column 'size'; choose from 'kind', 'weight'"),
+        (CLEAN.replace("2.25", "2,25"), "line 3: '950' lies beyond the header"),
+        (CLEAN.replace("dog", '"dog'), "line 3: .*quotes"),
+        (CLEAN.replace("2.25", "about 2"), "line 3, column 'size': 'about 2' is not"),
+        (CLEAN.replace("2.25", "1e999"), "line 3, .* not a finite number"),
+        (CLEAN.replace("2.25", "2 cm"), "line 3, .* one unit"),
+        (CLEAN.replace("2.25", '"2,25"'), "line 3, .* one mark"),
+        ("kind;size\ncat;950\ndog;1.234\n", "line 3, .* may be 1.234 or 1234"),
+        (b"PK\x03\x04broken", "not a readable workbook"),
+        (b"\xd0\xcf\x11\xe0", "save it as xlsx"),
+        (bytes(range(256)) * 4, "not a text table"),
+    ],
+)
+def test_messages_name_the_cause_in_one_line(save, content, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        read_table(save(content), "kind").numbers("size")
+    assert "\n" not in str(caught.value)
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"cannot read .*nothing\.csv"):
+        read_table(tmp_path / "nothing.csv")
+
+
+@pytest.mark.parametrize(
+    ("limit", "unit"),
+    [
+        ("_read.MAX_FILE_BYTES", "bytes;"),
+        ("_files.MAX_UNPACKED_BYTES", "bytes when unpacked"),
+        ("_files.MAX_ROWS", "rows"),
+        ("_files.MAX_CELLS", "cells"),
+    ],
+)
+def test_limits(save_workbook, monkeypatch, limit, unit):
+    monkeypatch.setattr(f"ldp_envs.datasets.{limit}", 2)
+    with pytest.raises(ValueError, match=f"limit of 2 {unit}"):
+        read_table(save_workbook(Pets=[line.split(",") for line in CLEAN.split()]))
