@@ -1,0 +1,41 @@
+"""Small vector operations as plain loops, which round the same way at both speeds."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ldp_envs.jit import helper
+
+
+@helper
+def dot(left: Any, right: Any) -> float:
+    total = 0.0
+    for i in range(len(left)):
+        total += left[i] * right[i]
+    return total
+
+
+@helper
+def copy_into(out: np.ndarray, values: Any) -> None:
+    for i in range(len(values)):
+        out[i] = values[i]
+
+
+@helper
+def draw_direction(out: np.ndarray, rng: np.random.Generator) -> None:
+    """Fill `out` with a uniform point on the unit sphere."""
+    squares = 0.0
+    for i in range(len(out)):
+        value = rng.standard_normal()
+        out[i] = value
+        squares += value * value
+    scale = 1 / math.sqrt(squares)
+    for i in range(len(out)):
+        out[i] *= scale
+
+
+@helper
+def draw_index(count: int, rng: np.random.Generator) -> int:
+    """A uniform integer below `count`. Several times faster than `rng.integers`."""
+    return int(rng.random() * count)
