@@ -1,0 +1,42 @@
+"""The exact privacy of Gaussian noise (Balle and Wang, ICML 2018).
+
+Noise of deviation σ on a value of L2 sensitivity 1 has μ = 1/σ, and is (ε, δ)-private exactly when
+
+    δ ≥ Φ(μ/2 − ε/μ) − e^ε·Φ(−μ/2 − ε/μ).
+
+The textbook σ = √(2 ln(1.25/δ))/ε is too large at small ε and not private at large ε.
+"""
+
+import math
+
+from ldp_envs._checks import check_delta, check_epsilon
+
+
+def gaussian_delta(mu: float, epsilon: float) -> float:
+    """The least δ for which noise with parameter μ is (ε, δ)-private."""
+    from scipy.special import log_ndtr
+
+    first = float(log_ndtr(mu / 2 - epsilon / mu))
+    second = float(log_ndtr(-mu / 2 - epsilon / mu)) + epsilon
+    # The terms nearly cancel when μ is tiny; the margin keeps rounding on the safe side.
+    return math.exp(first) * -math.expm1(min(second - first, 0.0) + 1e-14 * first)
+
+
+def gaussian_sigma(epsilon: float, delta: float) -> float:
+    """The least σ that makes a value of L2 sensitivity 1 (ε, δ)-private.
+
+    >>> round(gaussian_sigma(1, 1e-5), 4)
+    3.7306
+    """
+    epsilon = check_epsilon(epsilon, allow_inf=True)
+    delta = check_delta(delta, "Gaussian noise")
+    if epsilon == math.inf:
+        return 0.0
+    too_small, enough = 1e-3, 1e15
+    for _ in range(64):  # bisection, because it can return the end that is known to be private
+        middle = math.sqrt(too_small * enough)
+        if gaussian_delta(1 / middle, epsilon) <= delta:
+            enough = middle
+        else:
+            too_small = middle
+    return enough

@@ -1,0 +1,21 @@
+"""Randomisers and their estimators. Nothing here knows of Gymnasium."""
+
+from ldp_envs.mechanisms.custom import CustomMechanism
+from ldp_envs.mechanisms.hemisphere import Hemisphere
+from ldp_envs.mechanisms.numbers import (
+    DiscreteLaplace,
+    Gaussian,
+    Laplace,
+    Piecewise,
+    RandomizedResponse,
+)
+
+__all__ = [
+    "CustomMechanism",
+    "DiscreteLaplace",
+    "Gaussian",
+    "Hemisphere",
+    "Laplace",
+    "Piecewise",
+    "RandomizedResponse",
+]

@@ -1,0 +1,106 @@
+"""What every mechanism shares, and the bases for mechanisms on numbers and on vectors."""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ldp_envs._checks import check_bounds, check_epsilon
+from ldp_envs.accounting import Release
+
+
+class Mechanism:
+    """A randomiser with a fixed privacy level.
+
+    No attribute can be assigned twice, so the stated ε is always that of the noise.
+    """
+
+    _arguments: ClassVar[tuple[str, ...]] = ("epsilon",)
+
+    def __init__(self, epsilon: float, delta: float = 0.0) -> None:
+        self.epsilon = check_epsilon(epsilon, allow_inf=True)
+        self.delta = delta
+
+    def cost(self, channel: str) -> Release:
+        """What one use costs, for the accountant."""
+        return Release(channel, self.epsilon, self.delta)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self):
+            raise AttributeError(f"{name} is fixed; build a new {type(self).__name__} instead")
+        super().__setattr__(name, value)
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={getattr(self, name)!r}" for name in self._arguments)
+        return f"{type(self).__name__}({arguments})"
+
+
+class NumberMechanism(Mechanism):
+    """Clips a number to [low, high] and releases an unbiased, private estimate of it.
+
+    A subclass writes `randomize` for values in [0, 1] and describes its output with `_describe`.
+    """
+
+    _arguments: ClassVar[tuple[str, ...]] = ("epsilon", "low", "high")
+    two_valued = False
+    low: float
+    high: float
+
+    def __init__(self, epsilon: float, low: float, high: float, delta: float = 0.0) -> None:
+        super().__init__(epsilon, delta)
+        self.low, self.high = check_bounds(low, high)
+
+    def _describe(self, variance: float, least: float = -math.inf, most: float = math.inf) -> None:
+        """Publish the largest variance and the range of `randomize`, in the caller's units."""
+        span = self.high - self.low
+        self.noise_variance = variance * span**2
+        self.release_range = (self.low + span * least, self.low + span * most)
+
+    def randomize(self, unit: float, rng: np.random.Generator) -> float:
+        """An unbiased, private estimate of a value in [0, 1]."""
+        raise NotImplementedError
+
+    def release(self, value: float, rng: np.random.Generator) -> float:
+        """`privatize` for one float."""
+        if math.isnan(value):
+            raise ValueError("cannot privatise NaN; nothing was released")
+        span = self.high - self.low
+        unit = min(max((value - self.low) / span, 0.0), 1.0)
+        return self.low + span * self.randomize(unit, rng)
+
+    def release_into(self, values: np.ndarray, out: np.ndarray, rng: np.random.Generator) -> None:
+        """Release each entry of a flat array. Each one costs ε."""
+        for i in range(len(values)):
+            out[i] = self.release(float(values[i]), rng)
+
+    def privatize(self, value: Any, rng: np.random.Generator | int | None = None) -> Any:
+        """Release a number as a float, or each entry of an array as a new array."""
+        values, rng = as_numbers(value), np.random.default_rng(rng)
+        out = np.empty(values.size)
+        self.release_into(values.ravel(), out, rng)
+        return out.reshape(values.shape) if values.ndim else float(out[0])
+
+
+class VectorMechanism(Mechanism):
+    """Releases `dim` numbers at one cost of ε. Each lies in `release_range`."""
+
+    dim: int
+    _release_range: tuple[float, float]
+
+    @property
+    def release_range(self) -> tuple[float, float]:
+        return self._release_range
+
+    def release_into(self, values: np.ndarray, out: np.ndarray, rng: np.random.Generator) -> None:
+        """Write the release of `values`, a flat float array, into `out`."""
+        raise NotImplementedError
+
+
+def as_numbers(value: Any) -> np.ndarray:
+    """The value as float64. Errors do not quote it, since it is the secret."""
+    values = np.asarray(value)
+    if values.dtype.kind not in "biuf":
+        raise ValueError(f"can only privatise real numbers, got values of type {values.dtype}")
+    if np.isnan(values).any():
+        raise ValueError("cannot privatise NaN; nothing was released")
+    return values.astype(np.float64)

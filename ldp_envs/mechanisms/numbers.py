@@ -1,0 +1,148 @@
+"""Mechanisms for one bounded number. Each works on [0, 1]; the base class clips and rescales."""
+
+import math
+
+import numpy as np
+
+from ldp_envs._checks import check_count, check_delta
+from ldp_envs.accounting import Release, gaussian_sigma
+from ldp_envs.jit import compilable
+from ldp_envs.mechanisms.base import NumberMechanism
+
+
+def flip_chance(epsilon: float) -> float:
+    """1/(e^ε + 1), rounded up to the grid of `rng.random()` so that rounding cannot add to ε."""
+    return math.ceil(2.0**53 / (math.exp(epsilon) + 1)) / 2.0**53
+
+
+@compilable
+class RandomizedResponse(NumberMechanism):
+    """One random bit, rescaled to be unbiased (Warner 1965).
+
+    The bit is 1 with probability (1 + r(e^ε − 1))/(e^ε + 1). Privacy: whatever r is, each
+    outcome has a probability between 1/(e^ε + 1) and e^ε/(e^ε + 1), whose ratio is e^ε.
+
+    >>> RandomizedResponse(math.log(3)).privatize([0, 1, 1], rng=0).round(6)
+    array([-0.5,  1.5,  1.5])
+    """
+
+    two_valued = True
+    flip: float
+    slope: float
+    zero: float
+    one: float
+
+    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
+        super().__init__(epsilon, low, high)
+        self.flip = flip_chance(self.epsilon)
+        self.slope = 1 - 2 * self.flip  # tanh(ε/2)
+        self.zero, self.one = -self.flip / self.slope, (1 - self.flip) / self.slope
+        self._describe(0.25 / self.slope**2, self.zero, self.one)
+
+    def randomize(self, unit: float, rng: np.random.Generator) -> float:
+        return self.one if rng.random() < self.flip + self.slope * unit else self.zero
+
+
+@compilable
+class Laplace(NumberMechanism):
+    """Laplace noise of scale 1/ε (Dwork, McSherry, Nissim and Smith 2006).
+
+    Privacy: moving the input by at most 1 changes the log density by at most ε. That is a
+    statement about real numbers; for real people's data prefer `DiscreteLaplace`.
+    """
+
+    scale: float
+
+    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
+        super().__init__(epsilon, low, high)
+        self.scale = 1 / self.epsilon
+        self._describe(2 * self.scale**2)
+
+    def randomize(self, unit: float, rng: np.random.Generator) -> float:
+        return unit + rng.laplace(0.0, self.scale)
+
+    def cost(self, channel: str) -> Release:
+        return Release(channel, self.epsilon, noise="laplace")
+
+
+@compilable
+class DiscreteLaplace(NumberMechanism):
+    """Round at random to a grid of g `steps`, then add an integer k with P(k) ∝ e^(−ε|k|/g).
+
+    After Ghosh, Roughgarden and Sundararajan (2009). Privacy: two rounded inputs are at most g
+    apart. The release depends on one integer alone, so its low bits tell nothing more.
+    """
+
+    _arguments = ("epsilon", "low", "high", "steps")
+    steps: int
+    scale: float
+
+    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1, steps: int = 64) -> None:
+        super().__init__(epsilon, low, high)
+        self.steps = check_count("steps", steps, 2**16)
+        rate = self.epsilon / self.steps
+        self.scale = 1 / rate
+        self._describe((0.25 + 2 * math.exp(-rate) / math.expm1(-rate) ** 2) / self.steps**2)
+
+    def randomize(self, unit: float, rng: np.random.Generator) -> float:
+        below = math.floor(unit * self.steps)
+        rounded = below + 1 if rng.random() < unit * self.steps - below else below
+        up = math.floor(self.scale * rng.standard_exponential())  # each is geometric
+        down = math.floor(self.scale * rng.standard_exponential())
+        return (rounded + up - down) / self.steps
+
+
+@compilable
+class Piecewise(NumberMechanism):
+    """A bounded release that is likely to fall near the input (Wang et al., ICDE 2019).
+
+    With t = 2r − 1, h = e^(ε/2) and C = (h + 1)/(h − 1), a window of width C − 1 around t gets
+    probability h/(h + 1), and the rest of [−C, C] the remainder. Privacy: the density takes two
+    values, whose ratio is h² = e^ε.
+    """
+
+    reach: float
+    outside: float
+
+    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
+        super().__init__(epsilon, low, high)
+        self.reach = 1 / math.tanh(self.epsilon / 4)  # C
+        self.outside = flip_chance(self.epsilon / 2)
+        inverse = 1 / math.expm1(self.epsilon / 2)  # 1/(h − 1); the variance peaks at t = ±1
+        self._describe((inverse + inverse**2) / 3, (1 - self.reach) / 2, (1 + self.reach) / 2)
+
+    def randomize(self, unit: float, rng: np.random.Generator) -> float:
+        width = self.reach - 1
+        left = (self.reach + 1) * (unit - 0.5) - width / 2
+        if rng.random() < self.outside:
+            point = rng.random() * (self.reach + 1) - self.reach
+            if point >= left:
+                point += width  # step over the window
+        else:
+            point = left + rng.random() * width
+        return (point + 1) / 2
+
+
+@compilable
+class Gaussian(NumberMechanism):
+    """Gaussian noise with the least σ that is (ε, δ)-private; see `accounting.gaussian_sigma`.
+
+    >>> round(Gaussian(10, 1e-5).sigma, 6)
+    0.499889
+    """
+
+    _arguments = ("epsilon", "delta", "low", "high")
+    scale: float
+
+    def __init__(self, epsilon: float, delta: float, *, low: float = 0, high: float = 1) -> None:
+        super().__init__(epsilon, low, high, check_delta(delta, "Gaussian noise"))
+        self.scale = gaussian_sigma(self.epsilon, self.delta)
+        self.sigma = self.scale * (self.high - self.low)
+        self._describe(self.scale**2)
+
+    def randomize(self, unit: float, rng: np.random.Generator) -> float:
+        return unit + self.scale * rng.standard_normal()
+
+    def cost(self, channel: str) -> Release:
+        mu = 1 / self.scale if self.scale else math.inf
+        return Release(channel, self.epsilon, self.delta, noise="gaussian", parameter=mu)
