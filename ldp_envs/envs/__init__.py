@@ -1,0 +1,13 @@
+"""The registered ids. Each is a problem inside privacy wrappers, owned by one plain env."""
+
+import gymnasium as gym
+
+ENV_IDS = {
+    "PrivateBandit-v0": "bandit:PrivateBandit",
+    "PrivateLinearBandit-v0": "linear:PrivateLinearBandit",
+    "PrivateDatasetBandit-v0": "dataset:PrivateDatasetBandit",
+}
+
+for _id, _path in ENV_IDS.items():
+    # The envs check order and actions themselves, so gym.make need add no wrapper.
+    gym.register(_id, f"{__name__}.{_path}", order_enforce=False, disable_env_checker=True)

@@ -1,0 +1,87 @@
+"""The env behind every registered id."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs._checks import check_choice, check_epsilon
+from ldp_envs.accounting import Guarantee
+from ldp_envs.mechanisms import Hemisphere
+from ldp_envs.mechanisms.names import resolve_number_mechanism
+from ldp_envs.problems.base import Episodic
+from ldp_envs.wrappers import PrivatizeObservation, PrivatizeReward
+from ldp_envs.wrappers.queries import feedback, guarantee
+
+
+class PrivateEnv(Episodic):
+    """A plain env that owns its problem and wrappers.
+
+    Were the wrappers outside, `.unwrapped` and `gym.make_vec` would reach the raw problem.
+
+    Args:
+        released: The problem inside its privacy wrappers.
+        summary: A layer around `released` that turns past releases into the observation.
+        notes: Changes to the wrappers' guarantee, as `unit`, `units_per_user` and more `caveats`.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": [], "render_fps": 10}  # noqa: RUF012
+
+    def __init__(
+        self, released: Any, summary: Any = None, render_mode: str | None = None, **notes: Any
+    ) -> None:
+        self._inner_layer = released
+        self._pipeline = released if summary is None else summary
+        self._notes = notes
+        self.shows_history = summary is not None
+        self.feedback = feedback(released)
+        horizon = self.feedback.horizon or 0
+        super().__init__(horizon, self._pipeline.observation_space, released.action_space)
+        if render_mode is not None:
+            check_choice("render_mode", render_mode, self.metadata["render_modes"])
+        self.render_mode = render_mode
+
+    def _guarantee(self) -> Guarantee:
+        stated = guarantee(self._inner_layer)
+        notes = {**self._notes, "caveats": stated.caveats + self._notes.get("caveats", ())}
+        return replace(stated, **notes) if stated.releases else stated
+
+    @property
+    def epsilon(self) -> float:
+        """The privacy level of one released reward. It cannot be assigned."""
+        return self.feedback.epsilon
+
+    def reseed(self, seed: int | None) -> None:
+        self._pipeline.reseed(seed)
+
+    def start(self, obs: np.ndarray) -> None:
+        self._pipeline.start(obs)
+
+    def advance(self, action: Any, obs: np.ndarray) -> float:
+        reward: float = self._pipeline.advance(action, obs)
+        return reward
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__}: {self.action_space}, horizon {self.horizon:,}. "
+            f"{self._guarantee()}>"
+        )
+
+
+def with_private_rewards(
+    env: gym.Env, mechanism: Any, epsilon: float | None, delta: float | None
+) -> gym.Env:
+    chosen = resolve_number_mechanism(mechanism, epsilon, delta)
+    return env if chosen is None else PrivatizeReward(env, chosen)
+
+
+def with_private_contexts(env: gym.Env, context_epsilon: float) -> gym.Env:
+    """Release all of a user's feature vectors as one, so that they cost `context_epsilon` once."""
+    if check_epsilon(context_epsilon, "context_epsilon", allow_inf=True) == math.inf:
+        return env
+    context, size = feedback(env).context, gym.spaces.flatdim(env.observation_space)
+    assert context is not None
+    radius = math.sqrt(size / context.dim)
+    return PrivatizeObservation(env, Hemisphere(context_epsilon, size, radius))

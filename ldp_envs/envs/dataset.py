@@ -1,0 +1,49 @@
+"""`PrivateDatasetBandit-v0`."""
+
+import math
+from typing import Any
+
+from ldp_envs.datasets import load_labelled
+from ldp_envs.datasets._prepared import PREPARED, load_prepared
+from ldp_envs.envs.base import PrivateEnv, with_private_contexts, with_private_rewards
+from ldp_envs.problems.dataset import LabelledRows
+
+
+class PrivateDatasetBandit(PrivateEnv):
+    """A labelled table: see a row's features and guess its label, for a private reward.
+
+    `label_names` names the actions, `feature_names` the observation's entries, and `notes` says
+    which rows and columns were left out.
+    """
+
+    def __init__(
+        self,
+        *,
+        data: Any = "penguins",
+        label: str | None = None,
+        bounds: Any = None,
+        context_epsilon: float = math.inf,
+        epsilon: float | None = None,
+        delta: float | None = None,
+        mechanism: Any = "rr",
+        horizon: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        as_bundled = isinstance(data, str) and data in PREPARED and label is bounds is None
+        table = load_prepared(data) if as_bundled else load_labelled(data, label, bounds)
+        self.label_names, self.feature_names = table.label_names, table.feature_names
+        self.notes = table.notes
+        problem = LabelledRows(table, horizon)
+        released = with_private_rewards(problem, mechanism, epsilon, delta)
+        released = with_private_contexts(released, context_epsilon)
+        reuse = f"That counts each row's {problem.uses:,} uses. " if problem.uses > 1 else ""
+        learned = (
+            "label names, row count and scaling"
+            if table.learned_scaling
+            else "label names and row count"
+        )
+        caveats = (
+            f"{reuse}Another episode on the same table costs as much again.",
+            f"The {learned} are read from the data, outside the guarantee.",
+        )
+        super().__init__(released, None, render_mode, unit="row", caveats=caveats)

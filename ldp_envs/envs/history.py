@@ -1,0 +1,71 @@
+"""A summary of past releases, so that a policy without memory can learn to explore."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ldp_envs.jit import compilable
+from ldp_envs.problems.base import box
+from ldp_envs.problems.feedback import Feedback
+
+_PRIOR_PULLS = 8.0  # how far a mean of few bits is shrunk towards the middle
+
+
+@compilable
+class History:
+    """Replaces the observation with 2K + 1 numbers, computed from released rewards alone.
+
+    For an arm with n released rewards that sum to S once scaled to [0, 1]: first each arm's
+    1/√(n + 1), then each arm's clip(2(2S − n)/(n + 8), −1, 1), and last the share of the horizon
+    that has passed. Two-valued releases count as bits. For other noise the 8 grows with the
+    variance.
+    """
+
+    env: Any
+    blank: np.ndarray
+    counts: np.ndarray
+    sums: np.ndarray
+    steps: np.ndarray
+    low: float
+    span: float
+    prior: float
+    length: int
+
+    def __init__(self, env: Any) -> None:
+        facts: Feedback = env.feedback
+        n_arms = int(env.action_space.n)
+        self.env = env
+        self.blank = np.zeros(env.observation_space.shape, np.float32)
+        self.counts, self.sums, self.steps = np.zeros(n_arms), np.zeros(n_arms), np.zeros(1)
+        self.low, self.span, noise = facts.unit_scale()
+        self.prior = _PRIOR_PULLS * (1 + 4 * noise)
+        self.length = facts.horizon or 1
+        self.observation_space = box(-1, 1, 2 * n_arms + 1)
+
+    def reseed(self, seed: int | None) -> None:
+        self.env.reseed(seed)
+
+    def start(self, obs: np.ndarray) -> None:
+        self.env.start(self.blank)
+        self.counts.fill(0.0)
+        self.sums.fill(0.0)
+        self.steps[0] = 0.0
+        obs.fill(0.0)
+        obs[: len(self.counts)].fill(1.0)
+
+    def advance(self, action: int, obs: np.ndarray) -> float:
+        reward: float = self.env.advance(action, self.blank)
+        self.record(action, 1.0, reward, obs)
+        self.steps[0] += 1
+        obs[2 * len(self.counts)] = self.steps[0] / self.length
+        return reward
+
+    def record(self, arm: int, count: float, total: float, obs: np.ndarray) -> None:
+        """Take in `count` released rewards of one arm, which sum to `total`."""
+        self.counts[arm] += count
+        self.sums[arm] += (total - count * self.low) / self.span
+        n = self.counts[arm]
+        centred = 2 * (2 * self.sums[arm] - n) / (n + self.prior)
+        obs[arm] = 1 / math.sqrt(n + 1)
+        obs[len(self.counts) + arm] = min(max(centred, -1.0), 1.0)

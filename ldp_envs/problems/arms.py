@@ -1,0 +1,74 @@
+"""The K-armed bandit, with Bernoulli or bounded continuous rewards."""
+
+from typing import Any
+
+import numpy as np
+
+from ldp_envs._checks import MAX_ARMS, MAX_HORIZON, check_choice, check_count, check_number
+from ldp_envs._streams import Stream
+from ldp_envs.jit import compilable
+from ldp_envs.problems.base import Problem, box
+from ldp_envs.problems.feedback import Feedback
+
+_CONCENTRATION = 4.0  # a continuous reward of mean m is Beta(4m, 4(1 − m))
+
+
+@compilable
+class Arms(Problem):
+    """Each arm pays a reward in [0, 1] with its own mean. The observation is always 0."""
+
+    fresh: bool
+    continuous: bool
+    best: np.ndarray
+
+    def __init__(
+        self, means: Any, n_arms: int | None, instance_seed: int | None, rewards: str, horizon: int
+    ) -> None:
+        self.fresh = means is None and instance_seed is None
+        self.continuous = check_choice("rewards", rewards, ("bernoulli", "beta")) == "beta"
+        means = choose_means(means, n_arms, instance_seed, default_arms=10)
+        horizon = check_count("horizon", horizon, MAX_HORIZON)
+        super().__init__(
+            Feedback(horizon, two_valued=not self.continuous), len(means), box(0, 1, 1)
+        )
+        self.means[:] = means
+        self.best = np.zeros(1)
+
+    def start(self, obs: np.ndarray) -> None:
+        self.regret[0] = self.best[0] = obs[0] = 0.0
+        for arm in range(len(self.means)):
+            if self.fresh:
+                self.means[arm] = self.rng.random()
+            self.best[0] = max(self.best[0], self.means[arm])
+
+    def advance(self, action: int, obs: np.ndarray) -> float:
+        mean = self.means[action]
+        self.regret[0] += self.best[0] - mean
+        if self.continuous and 0 < mean < 1:
+            return self.rng.beta(_CONCENTRATION * mean, _CONCENTRATION * (1 - mean))
+        return 1.0 if self.rng.random() < mean else 0.0
+
+
+def choose_means(
+    means: Any, n_arms: int | None, instance_seed: int | None, default_arms: int
+) -> np.ndarray:
+    """The given means, checked, or uniform ones from `instance_seed`."""
+    if means is None:
+        count = check_count("n_arms", default_arms if n_arms is None else n_arms, MAX_ARMS)
+        return instance_rng(instance_seed).random(count)
+    if instance_seed is not None:
+        raise ValueError("give means or instance_seed, not both")
+    if isinstance(means, str) or not np.iterable(means):
+        raise ValueError(f"means must be a list of numbers, got {means!r}")
+    means = list(means)
+    check_count("the number of means", len(means), MAX_ARMS)
+    if n_arms not in (None, len(means)):
+        raise ValueError(f"n_arms={n_arms!r} contradicts the {len(means)} means")
+    return np.array([check_number("each of means", mean, 0, 1) for mean in means])
+
+
+def instance_rng(instance_seed: int | None) -> np.random.Generator:
+    """The generator that draws a fixed instance."""
+    if instance_seed is not None:
+        check_count("instance_seed", instance_seed, least=0)
+    return Stream("instance", instance_seed or 0).rng

@@ -1,0 +1,72 @@
+"""All that an agent may know about an environment before it plays."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Context:
+    """How to read an observation as features.
+
+    It holds one vector of `dim` entries (`features="user"`) or one for each arm, end to end
+    (`"arm"`). No vector is longer than `radius`. `shared` says that all arms have one θ, and
+    `intercept` that a linear model needs a constant feature as well.
+    """
+
+    features: str
+    dim: int
+    shared: bool = False
+    intercept: bool = False
+    radius: float = 1.0
+
+
+@dataclass(frozen=True)
+class Batches:
+    """The public schedule of a batched release.
+
+    Each arm's batch number b holds 2**b pulls. The step that fills it returns the batch's sum
+    plus noise of standard deviation `deviations[b]`; other steps return 0.
+    """
+
+    deviations: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """The public facts about an environment's feedback.
+
+    Attributes:
+        horizon: Steps in an episode, or None if unknown.
+        form: "reward" (one a step), "context" (the same, with features), "batch" (see
+            `batches`), "slate" (`n_shown` clicks a step) or "report" (a survey, with `weights`).
+        reward_range: Where the true rewards lie, after any clipping.
+        release_range: Where the rewards that `step` returns lie.
+        noise_variance: The most variance that privacy adds to one reward.
+        two_valued: Whether a release is always one of the two ends of `release_range`.
+        epsilon: The privacy level of one released reward.
+        trust: Who sees raw rewards; "none" if privacy is off.
+    """
+
+    horizon: int | None
+    form: str = "reward"
+    reward_range: tuple[float, float] = (0.0, 1.0)
+    release_range: tuple[float, float] = (0.0, 1.0)
+    noise_variance: float = 0.0
+    two_valued: bool = False
+    epsilon: float = math.inf
+    trust: str = "none"
+    context: Context | None = None
+    batches: Batches | None = None
+    n_shown: int = 1
+    weights: tuple[float, ...] | None = None
+
+    def unit_scale(self) -> tuple[float, float, float]:
+        """`(low, span, noise)`, for reading a release r as (r − low)/span.
+
+        That has a mean in [0, 1] and at most `noise` more variance than a coin flip. A two-valued
+        release becomes a plain bit, so its noise is 0. An unknown range is taken to be [0, 1].
+        """
+        low, high = self.release_range if self.two_valued else self.reward_range
+        if not math.isfinite(high - low):
+            low, high = 0.0, 1.0
+        return low, high - low, 0.0 if self.two_valued else self.noise_variance / (high - low) ** 2

@@ -1,0 +1,77 @@
+"""The linear contextual bandit: P(reward = 1) = (1 + θ·x)/2, for unit vectors θ and x."""
+
+import numpy as np
+
+from ldp_envs._checks import MAX_ARMS, MAX_DIM, MAX_HORIZON, check_choice, check_count, check_flag
+from ldp_envs._vectors import copy_into, dot, draw_direction
+from ldp_envs.jit import compilable, plain
+from ldp_envs.problems.arms import instance_rng
+from ldp_envs.problems.base import Problem, box
+from ldp_envs.problems.feedback import Context, Feedback
+
+
+@compilable
+class LinearArms(Problem):
+    """Each step brings a new user, as one x for all arms or one x for each.
+
+    `thetas` and `contexts` each have one row, which all arms use, or a row for each arm.
+    """
+
+    fresh: bool
+    thetas: np.ndarray
+    contexts: np.ndarray
+    best: np.ndarray
+
+    def __init__(
+        self,
+        n_arms: int,
+        dim: int,
+        features: str,
+        shared: bool,
+        instance_seed: int | None,
+        horizon: int,
+    ) -> None:
+        n_arms, dim = check_count("n_arms", n_arms, MAX_ARMS), check_count("dim", dim, MAX_DIM)
+        features = check_choice("features", features, ("user", "arm"))
+        if check_flag("shared", shared) and features == "user":
+            raise ValueError('shared=True needs features="arm": with user features all arms tie')
+        self.fresh = instance_seed is None
+        self.thetas = np.zeros((1 if shared else n_arms, dim))
+        self.contexts = np.zeros((1 if features == "user" else n_arms, dim))
+        self.best = np.zeros(1)
+        horizon = check_count("horizon", horizon, MAX_HORIZON)
+        context = Context(features, dim, bool(shared))
+        feedback = Feedback(horizon, "context", two_valued=True, context=context)
+        super().__init__(feedback, n_arms, box(-1, 1, self.contexts.size))
+        self.draw_thetas(instance_rng(instance_seed))
+
+    def draw_thetas(self, rng: np.random.Generator) -> None:
+        for row in range(len(self.thetas)):
+            draw_direction(self.thetas[row], rng)
+
+    def start(self, obs: np.ndarray) -> None:
+        self.regret[0] = 0.0
+        if self.fresh:
+            self.draw_thetas(self.rng)
+        self.next_user(obs)
+
+    def advance(self, action: int, obs: np.ndarray) -> float:
+        mean = self.means[action]
+        self.regret[0] += self.best[0] - mean
+        reward = 1.0 if self.rng.random() < mean else 0.0
+        self.next_user(obs)
+        return reward
+
+    def next_user(self, obs: np.ndarray) -> None:
+        rows, dim = self.contexts.shape
+        for row in range(rows):
+            context = self.contexts[row]
+            draw_direction(context, self.rng)
+            copy_into(obs[row * dim :], plain(context))
+        thetas, contexts = plain(self.thetas), plain(self.contexts)
+        shared, best = len(thetas) == 1, 0.0
+        for arm in range(len(self.means)):
+            mean = (1 + dot(thetas[0 if shared else arm], contexts[0 if rows == 1 else arm])) / 2
+            self.means[arm] = mean
+            best = mean if mean > best else best
+        self.best[0] = best

@@ -1,0 +1,117 @@
+"""What every privacy wrapper shares: its own noise, a closed `info`, and its guarantee."""
+
+import math
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs._streams import Stream
+from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.problems.base import Problem
+from ldp_envs.wrappers.queries import feedback, guarantee, layers
+
+_FOREIGN = (
+    "This holds for one step's value alone: the environment's other channels, "
+    "flags and later steps may tell the same secret."
+)
+
+
+class PrivacyWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
+    """Releases one channel of an environment through noise.
+
+    `info` is emptied and `render` refused, since either may carry what the noise hides.
+    Subclasses write `_costs` and `step`, and `advance` for the compiled loop (`problems.base`).
+    """
+
+    protects: ClassVar[str]
+    env: Any
+    rng: np.random.Generator
+
+    def __init__(self, env: gym.Env, trust: str = "local") -> None:
+        inside = list(layers(env))
+        if any(getattr(layer, "shows_history", False) for layer in inside):
+            raise ValueError(
+                f"{type(self).__name__} cannot wrap {env.unwrapped}: its rewards and the history "
+                "summary in its observation tell the same secret, so hiding one protects nothing. "
+                "Give epsilon and mechanism to gym.make instead."
+            )
+        gym.Wrapper.__init__(self, env)
+        self.metadata = {**env.metadata, "render_modes": []}
+        self.feedback = feedback(env)
+        self._trust = trust
+        # Stacked wrappers differ in depth, so each draws from a stream of its own.
+        self._stream = Stream(f"wrapper-{sum(isinstance(x, PrivacyWrapper) for x in inside)}")
+        self.rng = self._stream.rng
+
+    def _costs(self) -> tuple[Release, ...]:
+        """What this wrapper spends on one step's person."""
+        raise NotImplementedError
+
+    def _guarantee(self) -> Guarantee:
+        inner, inside = guarantee(self.env), list(layers(self.env))
+        problem = inside[-1]
+        uses = getattr(problem, "uses", 1) if isinstance(problem, Problem) else 1
+        mine = tuple(replace(cost, count=cost.count * uses) for cost in self._costs())
+        before = tuple(r for r in inner.releases if r.channel == self.protects)
+        others = tuple(r for r in inner.releases if r.channel != self.protects)
+        # Noise on noise is post-processing of the first release, and the second is private
+        # whatever it is fed. So on one channel the better of the two holds; channels add up.
+        if Guarantee(before).epsilon <= Guarantee(mine).epsilon:
+            return inner
+        trust = inner.trust if others and self._trust == "local" else self._trust
+        stated = replace(inner, releases=others + mine, trust=trust)
+        if not isinstance(problem, Problem):
+            return replace(stated, caveats=(_FOREIGN,))
+        return qualify(stated, problem)
+
+    @property
+    def epsilon(self) -> float:
+        """What this wrapper alone spends on one step."""
+        return Guarantee(self._costs()).epsilon
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("epsilon", "delta") or (name == "mechanism" and name in vars(self)):
+            raise AttributeError(f"{name} is fixed; build a new {type(self).__name__} instead")
+        super().__setattr__(name, value)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        self._stream.reset(seed)
+        obs, _ = self.env.reset(seed=seed, options=options)
+        return obs, {}
+
+    def reseed(self, seed: int | None) -> None:
+        self._stream.reset(seed)
+        self.env.reseed(seed)
+
+    def start(self, obs: np.ndarray) -> None:
+        self.env.start(obs)
+
+    @property
+    def render_mode(self) -> None:  # type: ignore[override]
+        return None
+
+    def render(self) -> None:
+        raise RuntimeError(
+            f"{type(self).__name__} does not render: a picture could show the secret"
+        )
+
+
+_VISIBLE = "Only the reward is protected: the features are visible."
+_RAW_REWARD = "The features are noised, but the raw reward depends on them."
+
+
+def qualify(stated: Guarantee, problem: Problem) -> Guarantee:
+    """Say what is left open when a user of one of our problems has both features and a reward."""
+    if problem.feedback.context is None:
+        return stated
+    caveats = tuple(text for text in stated.caveats if text not in (_VISIBLE, _RAW_REWARD))
+    if stated.protects == "reward":
+        return replace(stated, caveats=(_VISIBLE, *caveats))
+    if stated.protects == "observation":
+        raw = Release("reward", math.inf)
+        return replace(stated, releases=(*stated.releases, raw), caveats=(_RAW_REWARD, *caveats))
+    return replace(stated, caveats=caveats)

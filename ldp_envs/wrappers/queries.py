@@ -1,0 +1,70 @@
+"""The three questions that can be put to an environment, however it is wrapped."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs.accounting import Guarantee
+from ldp_envs.problems.base import Problem
+from ldp_envs.problems.feedback import Feedback
+
+
+@dataclass(frozen=True)
+class GroundTruth:
+    """A snapshot for evaluators: the episode's pseudo-regret so far, and each arm's true mean."""
+
+    regret: float
+    means: np.ndarray
+
+
+def layers(env: Any) -> Iterator[Any]:
+    """The env and all that it wraps, outermost first, with the layers inside our own ids."""
+    if not isinstance(env, gym.Env):
+        raise TypeError(f"expected a Gymnasium environment, got {env!r}")
+    while env is not None:
+        yield env
+        env = env.env if isinstance(env, gym.Wrapper) else getattr(env, "_inner_layer", None)
+
+
+def guarantee(env: gym.Env) -> Guarantee:
+    """What an episode of `env` reveals about one person.
+
+    >>> guarantee(gym.make("PrivateBandit-v0", epsilon=0.5)).epsilon
+    0.5
+    """
+    for layer in layers(env):
+        if hasattr(type(layer), "_guarantee"):
+            stated: Guarantee = layer._guarantee()
+            return stated
+    return Guarantee()
+
+
+def feedback(env: gym.Env) -> Feedback:
+    """All that an agent may know: the horizon, and the range and noise of what is released."""
+    limit = None
+    unknown = (-math.inf, math.inf)
+    facts = Feedback(None, reward_range=unknown, release_range=unknown)
+    for layer in layers(env):
+        if isinstance(getattr(layer, "feedback", None), Feedback):
+            facts = layer.feedback
+            break
+        if isinstance(layer, gym.wrappers.TimeLimit):
+            limit = min(limit or layer._max_episode_steps, layer._max_episode_steps)
+    return replace(facts, horizon=min(limit, facts.horizon or limit)) if limit else facts
+
+
+def ground_truth(env: gym.Env) -> GroundTruth:
+    """The truth behind the noise. It is not private: never show it to an agent."""
+    problem = problem_of(env)
+    return GroundTruth(float(problem.regret[0]), problem.means.copy())
+
+
+def problem_of(env: gym.Env) -> Problem:
+    *_, innermost = layers(env)
+    if not isinstance(innermost, Problem):
+        raise ValueError(f"{env} is not one of ldp-envs' bandits, so its regret is unknown")
+    return innermost
