@@ -1,0 +1,24 @@
+"""Bandit problems as Gymnasium environments with differentially private feedback.
+
+Importing the package registers the ids, such as `PrivateBandit-v0`.
+"""
+
+from ldp_envs import envs as envs
+from ldp_envs.accounting import Guarantee
+from ldp_envs.experiments.evaluation import evaluate
+from ldp_envs.experiments.result import Result
+from ldp_envs.problems.feedback import Feedback
+from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Feedback",
+    "GroundTruth",
+    "Guarantee",
+    "Result",
+    "evaluate",
+    "feedback",
+    "ground_truth",
+    "guarantee",
+]

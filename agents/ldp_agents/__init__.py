@@ -1,0 +1,21 @@
+"""Reference agents, one algorithm a file. Each is `Class(env, *, seed=None, ...)`."""
+
+from ldp_agents.epsilon_greedy import EpsilonGreedy
+from ldp_agents.greedy import Greedy
+from ldp_agents.klucb import KLUCB
+from ldp_agents.lints import LinTS
+from ldp_agents.linucb import LinUCB
+from ldp_agents.thompson import Thompson
+from ldp_agents.ucb import UCB
+from ldp_agents.uniform import Uniform
+
+__all__ = [
+    "KLUCB",
+    "UCB",
+    "EpsilonGreedy",
+    "Greedy",
+    "LinTS",
+    "LinUCB",
+    "Thompson",
+    "Uniform",
+]

@@ -1,0 +1,65 @@
+"""The running statistics of each arm."""
+
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_agents._base import Agent
+from ldp_envs import Feedback
+from ldp_envs.jit import compilable
+
+
+@compilable
+class ArmStatistics:
+    """Pulls and mean reward of each arm, on a scale where true means lie in [0, 1].
+
+    A two-valued release, as from randomised response, is read as the bit that it stands for.
+    Bits rank the arms as the true rewards do, so they need no further care. Any other noise adds
+    `noise` to a reward's variance. Means are never clipped, since that would make ties.
+    """
+
+    pulls: np.ndarray
+    sums: np.ndarray
+    means: np.ndarray
+    errors: np.ndarray  # 1/√pulls
+    steps: np.ndarray
+    low: float
+    span: float
+    noise: float
+
+    def __init__(self, n_arms: int, feedback: Feedback) -> None:
+        self.pulls, self.sums = np.zeros(n_arms), np.zeros(n_arms)
+        self.means, self.errors, self.steps = np.zeros(n_arms), np.zeros(n_arms), np.zeros(1)
+        self.low, self.span, self.noise = feedback.unit_scale()
+
+    def time(self) -> float:
+        """The number of the coming step, from 1."""
+        return self.steps[0] + 1
+
+    def rescale(self, reward: float) -> float:
+        return (reward - self.low) / self.span
+
+    def observe(self, arm: int, reward: float) -> None:
+        self.steps[0] += 1
+        self.pulls[arm] += 1
+        self.sums[arm] += self.rescale(reward)
+        self.means[arm] = self.sums[arm] / self.pulls[arm]
+        self.errors[arm] = 1 / math.sqrt(self.pulls[arm])
+
+
+class AveragingAgent(Agent):
+    """An agent that learns by averaging each arm's rewards, and differs only in how it acts."""
+
+    arms: ArmStatistics
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
+        super().__init__(env, seed=seed)
+        self.arms = ArmStatistics(self.n_arms, self.feedback)
+
+    def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.arms.observe(action, reward)
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        means = self.arms.low + self.arms.span * self.arms.means
+        return {"pulls": self.arms.pulls, "mean": np.where(self.arms.pulls > 0, means, math.nan)}

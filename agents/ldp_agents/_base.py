@@ -1,0 +1,97 @@
+"""What all the reference agents share."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+import ldp_envs
+from ldp_envs._vectors import draw_index
+from ldp_envs.jit import helper
+
+_FORMS = {
+    "reward": "one reward a step with no context",
+    "context": "a context and one reward a step",
+    "batch": "rewards released in batches",
+    "slate": "clicks on several topics a step",
+    "report": "a survey report a step",
+}
+
+
+class Agent:
+    """Two methods make an agent: `act` and `update`. It reads the env once and does not keep it.
+
+    `plays` lists the forms of feedback that it can learn from (see `ldp_envs.Feedback`).
+    """
+
+    plays: ClassVar[tuple[str, ...]] = ("reward", "context", "report")
+    reads_observation: ClassVar[bool] = False
+    n_arms: int
+    rng: np.random.Generator
+    scores: np.ndarray
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
+        self.feedback = ldp_envs.feedback(env)
+        form, space = self.feedback.form, env.action_space
+        if form not in self.plays:
+            able = sorted({kind.__name__ for kind in _public(Agent) if form in kind.plays})
+            raise ValueError(
+                f"{type(self).__name__} cannot learn from this environment, which gives "
+                f"{_FORMS[form]}; use {', '.join(able)}"
+            )
+        if form == "slate":
+            self.n_arms = gym.spaces.flatdim(space)
+        elif isinstance(space, gym.spaces.Discrete) and space.start == 0:
+            self.n_arms = int(space.n)
+        else:
+            raise ValueError(f"{type(self).__name__} needs arms numbered from 0, got {space}")
+        self.rng = np.random.default_rng(seed)
+        self.scores = np.zeros(self.n_arms)
+
+    def act(self, obs: np.ndarray) -> Any:
+        """Choose an action."""
+        raise NotImplementedError
+
+    def update(self, obs: np.ndarray, action: Any, reward: float, next_obs: np.ndarray) -> None:
+        """Learn from what the environment released."""
+        raise NotImplementedError
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        """What `repr` shows of each arm."""
+        return {}
+
+    def __repr__(self) -> str:
+        title, columns = f"{type(self).__name__} on {self.n_arms} arms", self._columns()
+        if not columns:
+            return title
+        rows = [["arm", *columns]]
+        for arm in range(min(self.n_arms, 20)):
+            rows.append([str(arm), *(f"{round(cells[arm], 3):g}" for cells in columns.values())])
+        table = ["".join(f"{cell:>10}" for cell in row) for row in rows]
+        return "\n".join([title, *table, *(["       ..."] if self.n_arms > 20 else [])])
+
+
+def _public(base: type[Agent]) -> Iterator[type[Agent]]:
+    import ldp_agents
+
+    kinds = (getattr(ldp_agents, name) for name in ldp_agents.__all__)
+    return (kind for kind in kinds if isinstance(kind, type) and issubclass(kind, base))
+
+
+@helper
+def argmax(scores: np.ndarray, rng: np.random.Generator) -> int:
+    """The index of the largest score. Ties are broken at random, never in favour of an index."""
+    best, top = 0, scores[0]
+    for arm in range(1, len(scores)):
+        if scores[arm] > top:
+            best, top = arm, scores[arm]
+    ties = 0
+    for arm in range(len(scores)):
+        ties += int(scores[arm] == top)
+    if ties > 1:
+        for _ in range(draw_index(ties, rng)):
+            best += 1
+            while scores[best] != top:
+                best += 1
+    return best

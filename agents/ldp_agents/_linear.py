@@ -1,0 +1,165 @@
+"""What the linear agents share: reading features, and ridge regression."""
+
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_agents._base import Agent
+from ldp_envs._checks import check_number
+from ldp_envs.jit import compilable, kernel
+from ldp_envs.problems.feedback import Context
+
+MAX_ENTRIES = 100_000_000  # of all the models' matrices together: 800 MB
+
+
+@compilable
+class Features:
+    """Turns an observation into each arm's feature vector x, with ‖x‖ ≤ 1.
+
+    With an intercept the vector is (x, 1)/√2.
+    """
+
+    rows: np.ndarray  # one for all arms, or one for each
+    given: int
+    scale: float
+    shared: bool
+
+    def __init__(self, n_arms: int, context: Context) -> None:
+        self.given, self.shared = context.dim, context.shared
+        self.dim = context.dim + context.intercept
+        self.n_models = 1 if context.shared else n_arms
+        if self.n_models * self.dim**2 > MAX_ENTRIES:
+            raise ValueError(
+                f"{self.n_models:,} linear models of dim {self.dim:,} need more than the limit of "
+                f"{MAX_ENTRIES:,} matrix entries; use fewer arms or features"
+            )
+        shrink = math.sqrt(0.5) if context.intercept else 1.0
+        self.rows = np.full((n_arms if context.features == "arm" else 1, self.dim), shrink)
+        self.scale = shrink / context.radius
+
+    def read(self, obs: np.ndarray) -> None:
+        _widen(obs, self.given, self.scale, self.rows)
+
+    def of(self, arm: int) -> int:
+        """Which of `rows` is this arm's."""
+        return arm if len(self.rows) > 1 else 0
+
+    def model(self, arm: int) -> int:
+        """Which regression this arm uses."""
+        return 0 if self.shared else arm
+
+
+@compilable
+class Ridge:
+    """Ridge regressions, updated one observation at a time.
+
+    Each has A = λI + Σxxᵀ, b = Σyx and the estimate θ = A⁻¹b. Only A⁻¹ and θ are kept.
+    """
+
+    inverses: np.ndarray
+    thetas: np.ndarray
+    scratch: np.ndarray
+
+    def __init__(self, n_models: int, dim: int, ridge: float) -> None:
+        self.inverses = np.tile(np.eye(dim) / ridge, (n_models, 1, 1))
+        self.thetas, self.scratch = np.zeros((n_models, dim)), np.zeros(dim)
+
+    def predict(self, model: int, x: np.ndarray) -> float:
+        """θ·x"""
+        return _dot(self.thetas[model], x)
+
+    def uncertainty(self, model: int, x: np.ndarray) -> float:
+        """√(xᵀA⁻¹x)"""
+        return math.sqrt(max(_quadratic(self.inverses[model], x), 0.0))
+
+    def fit(self, model: int, x: np.ndarray, y: float) -> None:
+        _rank_one_update(self.inverses[model], self.thetas[model], x, y, self.scratch)
+
+
+class RidgeAgent(Agent):
+    """An agent that regresses y = 2r − 1, the reward scaled to [−1, 1], on the features.
+
+    y has a variance of at most `deviation`², which is 1 without privacy. The ridge is multiplied
+    by that variance, so that a noisier release moves the estimate less.
+    """
+
+    plays = ("context",)
+    reads_observation = True
+    features: Features
+    ridge: Ridge
+    middle: float
+    half_span: float
+    deviation: float
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None, ridge: float = 1.0) -> None:
+        super().__init__(env, seed=seed)
+        facts = self.feedback
+        assert facts.context is not None
+        low, high = facts.reward_range
+        self.middle, self.half_span = (low + high) / 2, (high - low) / 2
+        _, span, noise = facts.unit_scale()
+        self.deviation = span * math.sqrt(0.25 + noise) / self.half_span
+        self.features = Features(self.n_arms, facts.context)
+        strength = check_number("ridge", ridge, 1e-6) * self.deviation**2
+        self.ridge = Ridge(self.features.n_models, self.features.dim, strength)
+
+    def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.features.read(obs)
+        x, y = self.features.rows[self.features.of(action)], (reward - self.middle) / self.half_span
+        self.ridge.fit(self.features.model(action), x, y)
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        thetas = self.ridge.thetas[[self.features.model(arm) for arm in range(self.n_arms)]]
+        return {f"θ[{i}]": thetas[:, i] for i in range(min(self.features.dim, 7))}
+
+
+@kernel
+def _widen(obs: np.ndarray, given: int, scale: float, rows: np.ndarray) -> None:
+    if len(obs) != len(rows) * given:
+        raise ValueError("the observation does not have the size that feedback(env) describes")
+    for row in range(len(rows)):
+        for i in range(given):
+            rows[row, i] = obs[row * given + i] * scale
+
+
+@kernel
+def _dot(left: np.ndarray, right: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(left)):
+        total += left[i] * right[i]
+    return total
+
+
+@kernel
+def _quadratic(matrix: np.ndarray, x: np.ndarray) -> float:
+    """xᵀMx for a symmetric M, from its lower triangle."""
+    total = 0.0
+    for i in range(len(x)):
+        row = 0.5 * matrix[i, i] * x[i]
+        for j in range(i):
+            row += matrix[i, j] * x[j]
+        total += row * x[i]
+    return 2 * total
+
+
+@kernel
+def _rank_one_update(
+    inverse: np.ndarray, theta: np.ndarray, x: np.ndarray, y: float, u: np.ndarray
+) -> None:
+    """Sherman-Morrison: with u = A⁻¹x, A⁻¹ loses uuᵀ/(1 + x·u) and θ gains u(y − θ·x)/(1 + x·u)."""
+    denominator, error = 1.0, y
+    for i in range(len(x)):
+        total = 0.0
+        for j in range(len(x)):
+            total += inverse[i, j] * x[j]
+        u[i] = total
+        denominator += total * x[i]
+        error -= theta[i] * x[i]
+    root = 1 / math.sqrt(denominator)
+    for i in range(len(x)):
+        u[i] *= root
+    for i in range(len(x)):
+        theta[i] += u[i] * error * root
+        for j in range(len(x)):
+            inverse[i, j] -= u[i] * u[j]

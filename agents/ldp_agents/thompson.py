@@ -1,0 +1,47 @@
+"""Thompson sampling: draw a plausible mean for each arm, and play the largest (Thompson 1933).
+
+Rewards in [0, 1] get a Beta(1 + wins, 1 + losses) posterior, and a fractional reward is a win with
+that probability (Agrawal and Goyal 2012). On the bits of randomised response this is TS-CF (Gajane,
+Urvoy and Kaufmann 2018). Other noise, of variance v, gets the Gaussian posterior
+N(mean, (¼ + v)/N) once the arm has been tried.
+"""
+
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_agents._arms import AveragingAgent
+from ldp_agents._base import argmax
+from ldp_envs.jit import compilable
+
+
+@compilable
+class Thompson(AveragingAgent):
+    """Plays each arm with the probability that it is the best."""
+
+    gaussian: bool
+    deviation: float
+    wins: np.ndarray
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
+        super().__init__(env, seed=seed)
+        self.gaussian = self.arms.noise > 0 or self.feedback.release_range[1] == math.inf
+        self.deviation = math.sqrt(0.25 + self.arms.noise)
+        self.wins = np.zeros(self.n_arms)
+
+    def act(self, obs: np.ndarray) -> int:
+        for arm in range(self.n_arms):
+            pulls = self.arms.pulls[arm]
+            if not self.gaussian:
+                self.scores[arm] = self.rng.beta(1 + self.wins[arm], 1 + pulls - self.wins[arm])
+            elif pulls == 0:
+                self.scores[arm] = math.inf
+            else:
+                error = self.deviation * self.arms.errors[arm]
+                self.scores[arm] = self.arms.means[arm] + error * self.rng.standard_normal()
+        return argmax(self.scores, self.rng)
+
+    def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.arms.observe(action, reward)
+        self.wins[action] += self.rng.random() < self.arms.rescale(reward)

@@ -1,0 +1,52 @@
+"""UCB: play the arm whose mean could plausibly be highest (Auer, Cesa-Bianchi and Fischer 2002).
+
+At step t, an arm with N pulls has the index
+
+    mean + width·√(ln t / N),    width = √2.
+
+On the bits of randomised response this is LDP-UCB-B (Ren, Zhou, Liu and Shroff 2020). Other noise,
+of variance v, has heavier tails. Then any arm with N ≤ 4 ln(t + 1) is pulled first, and `bound`
+sets the width:
+
+    "variance"   √(2(¼ + v))   does well, but has no theorem
+    "theorem"    √2 + 4√v      LDP-UCB-L of Ren et al., proved for Laplace noise (v = 2/ε²)
+    "ignore"     √2            and no forced pulls: shows how an agent that ignores noise fails
+"""
+
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_agents._arms import AveragingAgent
+from ldp_agents._base import argmax
+from ldp_envs._checks import check_choice
+from ldp_envs.jit import compilable
+
+
+@compilable
+class UCB(AveragingAgent):
+    """Plays the highest upper confidence bound."""
+
+    width: float
+    forcing: bool
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None, bound: str = "variance") -> None:
+        super().__init__(env, seed=seed)
+        noise = self.arms.noise
+        widths = {
+            "variance": math.sqrt(2 * (0.25 + noise)),
+            "theorem": math.sqrt(2) + 4 * math.sqrt(noise),
+            "ignore": math.sqrt(2),
+        }
+        self.forcing = check_choice("bound", bound, widths) != "ignore" and noise > 0
+        self.width = widths[bound] if noise > 0 else math.sqrt(2)
+
+    def act(self, obs: np.ndarray) -> int:
+        t = self.arms.time()
+        too_few = 4 * math.log(t + 1) if self.forcing else 0.0
+        reach = self.width * math.sqrt(math.log(t))
+        for arm in range(self.n_arms):
+            index = self.arms.means[arm] + reach * self.arms.errors[arm]
+            self.scores[arm] = math.inf if self.arms.pulls[arm] <= too_few else index
+        return argmax(self.scores, self.rng)

@@ -1,0 +1,1 @@
+"""Running agents, storing the results and drawing them."""

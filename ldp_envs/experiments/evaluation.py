@@ -1,0 +1,124 @@
+"""`evaluate`: one agent, one environment, many seeds."""
+
+import copy
+import math
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs._checks import MAX_SEEDS, check_choice, check_count
+from ldp_envs.accounting import Guarantee
+from ldp_envs.experiments.agents import Factory, agent_name, find_agent
+from ldp_envs.experiments.engines import check_compilable, play_compiled, play_python
+from ldp_envs.experiments.result import Result
+from ldp_envs.jit import NotCompilableError
+from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
+
+CHECKPOINTS = 200
+_TASK_STEPS = 20_000_000  # about a second of work: how long Ctrl-C may have to wait for a thread
+
+
+def evaluate(
+    env: gym.Env,
+    agent: Any,
+    seeds: int | Iterable[int] = 100,
+    *,
+    engine: str = "auto",
+    workers: int | None = None,
+) -> Result:
+    """Play one episode for each seed and record the pseudo-regret.
+
+    Seed s builds `agent(env, seed=s)` and calls `env.reset(seed=s)`, on a copy of the env.
+    Neither `engine` nor `workers` changes the numbers.
+
+    Args:
+        agent: A name such as "ucb", a "module:Class", a class or any `factory(env, seed=...)`.
+        seeds: A count, meaning 0, 1, 2, ..., or the seeds themselves.
+        engine: "compiled", "python" (`reset` and `step`), or "auto" for the first that can run.
+        workers: Cores to use. By default all when compiled, else one.
+
+    >>> env = gym.make("PrivateBandit-v0", means=[0.75, 0.25], horizon=500)
+    >>> evaluate(env, "thompson", seeds=3, engine="python").regret.shape
+    (3, 200)
+    """
+    factory, chosen = find_agent(agent), seed_list(seeds)
+    if workers is not None:
+        workers = check_count("workers", workers, 1024)
+    engine, stated = inspect_pairing(env, factory, engine)
+    steps = checkpoints(feedback(env).horizon or 0)
+    play = _in_threads if engine == "compiled" else _in_processes
+    regret = play(env, factory, chosen, steps, workers)
+    return Result(agent_name(factory), chosen, steps, regret, engine, stated)
+
+
+def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tuple[str, Guarantee]:
+    """Check that the agent can play the env. Gives the engine to use and the run's guarantee."""
+    check_choice("engine", engine, ("auto", "compiled", "python"))
+    problem_of(env)
+    agent = factory(env, seed=0)
+    if not all(callable(getattr(agent, name, None)) for name in ("act", "update")):
+        raise TypeError(
+            f"{agent_name(factory)} needs act(obs) and update(obs, action, reward, next_obs)"
+        )
+    own = getattr(agent, "guarantee", None)
+    stated = own if isinstance(own, Guarantee) else guarantee(env)
+    if engine != "python":
+        try:
+            check_compilable(env, agent)
+            return "compiled", stated
+        except NotCompilableError as error:
+            if engine == "compiled":
+                raise ValueError(f'{error}; use engine="python"') from None
+    return "python", stated
+
+
+def seed_list(seeds: Any) -> tuple[int, ...]:
+    if not np.iterable(seeds) or isinstance(seeds, str):
+        return tuple(range(check_count("seeds", seeds, MAX_SEEDS)))
+    chosen = tuple(check_count("each seed", seed, least=0) for seed in seeds)
+    check_count("the number of seeds", len(chosen), MAX_SEEDS)
+    return chosen
+
+
+def checkpoints(horizon: int) -> np.ndarray:
+    count = min(CHECKPOINTS, horizon)
+    return np.arange(1, count + 1) * horizon // count
+
+
+def cores() -> int:
+    import joblib
+
+    return int(joblib.cpu_count())  # unlike os.cpu_count, it respects affinity and containers
+
+
+def _in_threads(
+    env: gym.Env, factory: Factory, seeds: tuple[int, ...], steps: np.ndarray, workers: int | None
+) -> np.ndarray:
+    """The compiled loop releases the GIL, so threads are enough."""
+    workers = workers or cores()
+    if workers == 1 or len(seeds) == 1:
+        return play_compiled(copy.deepcopy(env), factory, seeds, steps)
+    size = min(math.ceil(len(seeds) / (4 * workers)), max(1, _TASK_STEPS // int(steps[-1])))
+    shares = [seeds[i : i + size] for i in range(0, len(seeds), size)]
+    pool = ThreadPoolExecutor(workers)
+    try:
+        parts = pool.map(lambda s: play_compiled(copy.deepcopy(env), factory, s, steps), shares)
+        return np.concatenate(list(parts))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _in_processes(
+    env: gym.Env, factory: Factory, seeds: tuple[int, ...], steps: np.ndarray, workers: int | None
+) -> np.ndarray:
+    if (workers or 1) == 1:
+        return play_python(copy.deepcopy(env), factory, seeds, steps)
+    import joblib
+
+    size = math.ceil(len(seeds) / (workers or 1))
+    task = joblib.delayed(play_python)
+    tasks = (task(env, factory, seeds[i : i + size], steps) for i in range(0, len(seeds), size))
+    return np.concatenate(joblib.Parallel(workers, max_nbytes=None)(tasks))
