@@ -1,0 +1,31 @@
+"""`ldp-envs list`."""
+
+import inspect
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import load_env_creator
+
+from ldp_envs.cli.console import print_table
+from ldp_envs.datasets import BUNDLED
+from ldp_envs.envs import ENV_IDS
+from ldp_envs.experiments.agents import installed_agents
+from ldp_envs.mechanisms.names import NUMBER_MECHANISMS
+
+
+def list_parts() -> None:
+    """Show the environments, mechanisms, agents and bundled tables."""
+    envs = {name: load_env_creator(str(gym.spec(name).entry_point)) for name in ENV_IDS}
+    agents = {name: entry.load() for name, entry in installed_agents().items()}
+    groups: dict[str, dict[str, Any]] = {
+        "environment": envs,
+        "mechanism": NUMBER_MECHANISMS,
+        "agent": agents,
+    }
+    for kind, parts in groups.items():
+        print_table([kind, ""], [(name, _summary(part)) for name, part in parts.items()], 2)
+    print_table(["table", "label"], BUNDLED.items(), 2)
+
+
+def _summary(part: Any) -> str:
+    return (inspect.getdoc(part) or "").partition("\n")[0].replace("`", "")
