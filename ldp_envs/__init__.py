@@ -7,6 +7,7 @@ from ldp_envs import envs as envs
 from ldp_envs.accounting import Guarantee
 from ldp_envs.experiments.evaluation import evaluate
 from ldp_envs.experiments.result import Result
+from ldp_envs.experiments.sweeps import load_results, sweep
 from ldp_envs.problems.feedback import Feedback
 from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
 
@@ -21,4 +22,6 @@ __all__ = [
     "feedback",
     "ground_truth",
     "guarantee",
+    "load_results",
+    "sweep",
 ]

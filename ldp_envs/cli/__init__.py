@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from ldp_envs.cli import listing, reproduce
+from ldp_envs.cli import listing, report, reproduce, run
 from ldp_envs.cli.console import errors
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(run.run)
+app.command()(report.report)
 app.command("list")(listing.list_parts)
 app.add_typer(reproduce.app, name="reproduce")
 

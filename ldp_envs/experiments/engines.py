@@ -1,6 +1,9 @@
-"""The two ways to play episodes. Under the same seed they give the same numbers."""
+"""Two ways to play episodes. Each plays a copy of the env; one seed gives the same numbers."""
 
+import copy
+import threading
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from typing import Any
 
 import gymnasium as gym
@@ -19,6 +22,7 @@ def play_python(
     env: gym.Env, factory: Factory, seeds: Sequence[int], steps: np.ndarray
 ) -> np.ndarray:
     """Through `reset` and `step`: works for any agent and any wrapper."""
+    env = copy.deepcopy(env)
     regret, truth = np.zeros((len(seeds), len(steps))), problem_of(env).regret
     horizon = int(steps[-1])
     for row, seed in enumerate(seeds):
@@ -38,10 +42,14 @@ def play_python(
 
 
 def play_compiled(
-    env: gym.Env, factory: Factory, seeds: Sequence[int], steps: np.ndarray
+    env: gym.Env,
+    factory: Factory,
+    seeds: Sequence[int],
+    steps: np.ndarray,
+    stop: threading.Event | None = None,
 ) -> np.ndarray:
     """In one fused loop. Raises `NotCompilableError` if some part was not written for it."""
-    regret, kind = np.zeros((len(seeds), len(steps))), None
+    env, regret, kind = copy.deepcopy(env), np.zeros((len(seeds), len(steps))), None
     stride = max(1, _SLICE * len(steps) // int(steps[-1]))
     for row, seed in enumerate(seeds):
         agent = factory(env, seed=seed)
@@ -51,6 +59,8 @@ def play_compiled(
             pipeline, loop = _bind(env, agent, steps)
         pipeline.reseed(seed)
         for first in range(0, len(steps), stride):
+            if stop and stop.is_set():
+                raise CancelledError
             loop(agent, first, min(first + stride, len(steps)), regret[row])
     return regret
 

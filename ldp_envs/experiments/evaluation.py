@@ -1,9 +1,7 @@
 """`evaluate`: one agent, one environment, many seeds."""
 
-import copy
 import math
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import gymnasium as gym
@@ -13,12 +11,12 @@ from ldp_envs._checks import MAX_SEEDS, check_choice, check_count
 from ldp_envs.accounting import Guarantee
 from ldp_envs.experiments.agents import Factory, agent_name, find_agent
 from ldp_envs.experiments.engines import check_compilable, play_compiled, play_python
+from ldp_envs.experiments.pools import cores, in_processes, in_threads
 from ldp_envs.experiments.result import Result
 from ldp_envs.jit import NotCompilableError
 from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
 
 CHECKPOINTS = 200
-_TASK_STEPS = 20_000_000  # about a second of work: how long Ctrl-C may have to wait for a thread
 
 
 def evaluate(
@@ -49,8 +47,15 @@ def evaluate(
         workers = check_count("workers", workers, 1024)
     engine, stated = inspect_pairing(env, factory, engine)
     steps = checkpoints(feedback(env).horizon or 0)
-    play = _in_threads if engine == "compiled" else _in_processes
-    regret = play(env, factory, chosen, steps, workers)
+    workers = min(workers or (cores() if engine == "compiled" else 1), len(chosen))
+    # Several shares for each worker, so that none waits long for the last.
+    size = math.ceil(len(chosen) / (8 * workers)) if workers > 1 else len(chosen)
+    tasks = [(env, factory, chosen[i : i + size], steps) for i in range(0, len(chosen), size)]
+    if engine == "compiled":
+        parts = dict(in_threads(play_compiled, tasks, workers))
+    else:
+        parts = dict(in_processes(play_python, tasks, workers))
+    regret = np.concatenate([parts[i] for i in range(len(tasks))])
     return Result(agent_name(factory), chosen, steps, regret, engine, stated)
 
 
@@ -86,39 +91,3 @@ def seed_list(seeds: Any) -> tuple[int, ...]:
 def checkpoints(horizon: int) -> np.ndarray:
     count = min(CHECKPOINTS, horizon)
     return np.arange(1, count + 1) * horizon // count
-
-
-def cores() -> int:
-    import joblib
-
-    return int(joblib.cpu_count())  # unlike os.cpu_count, it respects affinity and containers
-
-
-def _in_threads(
-    env: gym.Env, factory: Factory, seeds: tuple[int, ...], steps: np.ndarray, workers: int | None
-) -> np.ndarray:
-    """The compiled loop releases the GIL, so threads are enough."""
-    workers = workers or cores()
-    if workers == 1 or len(seeds) == 1:
-        return play_compiled(copy.deepcopy(env), factory, seeds, steps)
-    size = min(math.ceil(len(seeds) / (4 * workers)), max(1, _TASK_STEPS // int(steps[-1])))
-    shares = [seeds[i : i + size] for i in range(0, len(seeds), size)]
-    pool = ThreadPoolExecutor(workers)
-    try:
-        parts = pool.map(lambda s: play_compiled(copy.deepcopy(env), factory, s, steps), shares)
-        return np.concatenate(list(parts))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _in_processes(
-    env: gym.Env, factory: Factory, seeds: tuple[int, ...], steps: np.ndarray, workers: int | None
-) -> np.ndarray:
-    if (workers or 1) == 1:
-        return play_python(copy.deepcopy(env), factory, seeds, steps)
-    import joblib
-
-    size = math.ceil(len(seeds) / (workers or 1))
-    task = joblib.delayed(play_python)
-    tasks = (task(env, factory, seeds[i : i + size], steps) for i in range(0, len(seeds), size))
-    return np.concatenate(joblib.Parallel(workers, max_nbytes=None)(tasks))

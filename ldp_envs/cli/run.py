@@ -1,0 +1,101 @@
+"""`ldp-envs run`."""
+
+import ast
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ldp_envs.cli.console import errors, progress
+from ldp_envs.cli.report import print_results
+from ldp_envs.experiments.sweeps import read_settings, run_sweep
+
+FIRST_RUN_MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
+FIRST_RUN_HORIZON = 20_000
+EPSILONS = [0.5, 1.0, math.inf]
+
+
+def run(
+    file: Annotated[Path | None, Argument(help="A sweep in TOML; options override it.")] = None,
+    env: Annotated[str | None, Option(help="An id from `ldp-envs list`.")] = None,
+    data: Annotated[str | None, Option(help="A CSV, TSV or xlsx file, or a bundled table.")] = None,
+    label: Annotated[str | None, Option(help="The column of --data to predict.")] = None,
+    agents: Annotated[str | None, Option(help="Names or module:Class, with commas.")] = None,
+    epsilon: Annotated[str | None, Option(help="With commas; 0.5,1,inf by default.")] = None,
+    trust: Annotated[str | None, Option(help="Any of local,central,shuffle,secure.")] = None,
+    delta: Annotated[float | None, Option(help="For Gaussian noise and shuffling.")] = None,
+    horizon: Annotated[str | None, Option(help="Steps in an episode.", metavar="N")] = None,
+    seeds: Annotated[int | None, Option(help="Runs of each agent; 100 by default.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", help="An env argument.", metavar="NAME=VALUE")
+    ] = None,
+    out: Annotated[Path, Option(help="The folder for the results.")] = Path("results"),
+    workers: Annotated[int | None, Option(help="Cores to use; all by default.")] = None,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+) -> None:
+    """Measure what privacy costs each agent. With no arguments: four agents on five arms."""
+    arguments = dict(map(parse_assignment, assignments or []))
+    if data is not None:
+        if env not in (None, "PrivateDatasetBandit-v0"):
+            raise ValueError("give --env or --data, not both")
+        env, arguments["data"] = "PrivateDatasetBandit-v0", data
+    if label is not None:
+        if env != "PrivateDatasetBandit-v0":
+            raise ValueError("--label needs --data")
+        arguments["label"] = label
+    options = {
+        "agents": _items(agents),
+        "epsilon": epsilon if epsilon is None else [*map(parse_value, _items(epsilon) or [])],
+        "trust": _items(trust),
+        "delta": delta,
+        "horizon": horizon if horizon is None else parse_value(horizon),
+        "seeds": seeds,
+    }
+    options = {name: value for name, value in options.items() if value is not None}
+    for name in options.keys() & arguments.keys():
+        raise ValueError(f"give --{name} or --set {name}, not both")
+
+    settings: dict[str, Any] = {"epsilon": EPSILONS} if file is None else read_settings(file)
+    if env is not None:
+        settings["envs"] = [{"id": env}]
+    elif file is None:
+        own_arms = arguments.keys() & {"means", "n_arms", "instance_seed"}
+        settings["envs"] = [{} if own_arms else {"means": FIRST_RUN_MEANS}]
+        settings["horizon"] = FIRST_RUN_HORIZON
+    settings["envs"] = _overridden(settings.get("envs", {}), arguments, options)
+
+    with progress("Playing") as report:
+        cells, notes = run_sweep(settings | options, out, workers, scheduler, errors.print, report)
+    print_results(cells, notes, out)
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ValueError(f"--set takes NAME=VALUE, such as n_arms=5, got {text!r}")
+    return name.strip().replace("-", "_"), parse_value(value)
+
+
+def parse_value(text: str) -> Any:
+    """A number, a list of numbers, true, false or none; anything else stays text."""
+    text = text.strip()
+    words = {"true": True, "false": False, "none": None, "inf": math.inf, "∞": math.inf}
+    if text.lower() in words:
+        return words[text.lower()]
+    try:
+        value = ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _items(text: str | None) -> list[str] | None:
+    return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _overridden(envs: Any, arguments: dict[str, Any], options: dict[str, Any]) -> list[Any]:
+    """Each env with the `--set` arguments, and without its own values for the given options."""
+    specs = envs if isinstance(envs, list) else [envs]
+    tables = [spec if isinstance(spec, dict) else {"id": spec} for spec in specs]
+    return [{k: v for k, v in table.items() if k not in options} | arguments for table in tables]
