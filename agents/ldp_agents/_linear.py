@@ -1,4 +1,4 @@
-"""What the linear agents share: reading features, and ridge regression."""
+"""What the linear agents share: reading features, and fitting rewards to them."""
 
 import math
 
@@ -6,6 +6,7 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_agents._base import Agent
+from ldp_agents._ridge import Ridge
 from ldp_envs._checks import check_number
 from ldp_envs.jit import compilable, kernel
 from ldp_envs.problems.feedback import Context
@@ -50,33 +51,6 @@ class Features:
         return 0 if self.shared else arm
 
 
-@compilable
-class Ridge:
-    """Ridge regressions, updated one observation at a time.
-
-    Each has A = λI + Σxxᵀ, b = Σyx and the estimate θ = A⁻¹b. Only A⁻¹ and θ are kept.
-    """
-
-    inverses: np.ndarray
-    thetas: np.ndarray
-    scratch: np.ndarray
-
-    def __init__(self, n_models: int, dim: int, ridge: float) -> None:
-        self.inverses = np.tile(np.eye(dim) / ridge, (n_models, 1, 1))
-        self.thetas, self.scratch = np.zeros((n_models, dim)), np.zeros(dim)
-
-    def predict(self, model: int, x: np.ndarray) -> float:
-        """θ·x"""
-        return _dot(self.thetas[model], x)
-
-    def uncertainty(self, model: int, x: np.ndarray) -> float:
-        """√(xᵀA⁻¹x)"""
-        return math.sqrt(max(_quadratic(self.inverses[model], x), 0.0))
-
-    def fit(self, model: int, x: np.ndarray, y: float) -> None:
-        _rank_one_update(self.inverses[model], self.thetas[model], x, y, self.scratch)
-
-
 class RidgeAgent(Agent):
     """An agent that regresses y = 2r − 1, the reward scaled to [−1, 1], on the features.
 
@@ -88,6 +62,8 @@ class RidgeAgent(Agent):
     reads_observation = True
     features: Features
     ridge: Ridge
+    means: np.ndarray
+    spreads: np.ndarray
     middle: float
     half_span: float
     deviation: float
@@ -103,6 +79,12 @@ class RidgeAgent(Agent):
         self.features = Features(self.n_arms, facts.context)
         strength = check_number("ridge", ridge, 1e-6) * self.deviation**2
         self.ridge = Ridge(self.features.n_models, self.features.dim, strength)
+        self.means, self.spreads = np.zeros(self.n_arms), np.zeros(self.n_arms)
+
+    def predict(self, obs: np.ndarray) -> None:
+        """Fill in each arm's `means`, θ·x, and `spreads`, √(xᵀA⁻¹x)."""
+        self.features.read(obs)
+        self.ridge.predict_into(self.features.rows, self.means, self.spreads)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
         self.features.read(obs)
@@ -121,45 +103,3 @@ def _widen(obs: np.ndarray, given: int, scale: float, rows: np.ndarray) -> None:
     for row in range(len(rows)):
         for i in range(given):
             rows[row, i] = obs[row * given + i] * scale
-
-
-@kernel
-def _dot(left: np.ndarray, right: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
-
-
-@kernel
-def _quadratic(matrix: np.ndarray, x: np.ndarray) -> float:
-    """xᵀMx for a symmetric M, from its lower triangle."""
-    total = 0.0
-    for i in range(len(x)):
-        row = 0.5 * matrix[i, i] * x[i]
-        for j in range(i):
-            row += matrix[i, j] * x[j]
-        total += row * x[i]
-    return 2 * total
-
-
-@kernel
-def _rank_one_update(
-    inverse: np.ndarray, theta: np.ndarray, x: np.ndarray, y: float, u: np.ndarray
-) -> None:
-    """Sherman-Morrison: with u = A⁻¹x, A⁻¹ loses uuᵀ/(1 + x·u) and θ gains u(y − θ·x)/(1 + x·u)."""
-    denominator, error = 1.0, y
-    for i in range(len(x)):
-        total = 0.0
-        for j in range(len(x)):
-            total += inverse[i, j] * x[j]
-        u[i] = total
-        denominator += total * x[i]
-        error -= theta[i] * x[i]
-    root = 1 / math.sqrt(denominator)
-    for i in range(len(x)):
-        u[i] *= root
-    for i in range(len(x)):
-        theta[i] += u[i] * error * root
-        for j in range(len(x)):
-            inverse[i, j] -= u[i] * u[j]

@@ -3,36 +3,27 @@
 At step t, an arm with N pulls has as its index the largest q with N·kl(mean, q) ≤ ln t. On the
 bits of randomised response this is kl-UCB-CF (Gajane, Urvoy and Kaufmann 2018). Other noise, of
 variance v, leaves [0, 1]; then the divergence is the Gaussian one, (mean − q)²/(2(¼ + v)), and
-any arm with N ≤ 4 ln(t + 1) is pulled first, as in UCB.
+any arm with N ≤ 4 ln t is pulled first, as in UCB.
 """
 
 import math
 
-import numpy as np
-
-from ldp_agents._arms import AveragingAgent
-from ldp_agents._base import argmax
 from ldp_agents._divergence import kl
+from ldp_agents._index import IndexAgent
 from ldp_envs.jit import compilable, helper
 
 
 @compilable
-class KLUCB(AveragingAgent):
+class KLUCB(IndexAgent):
     """Plays the highest Kullback-Leibler upper confidence bound."""
 
-    def act(self, obs: np.ndarray) -> int:
-        t, noise = self.arms.time(), self.arms.noise
-        log_t = math.log(t)
-        too_few = 4 * math.log(t + 1) if noise > 0 else 0.0
-        for arm in range(self.n_arms):
-            mean, pulls = self.arms.means[arm], self.arms.pulls[arm]
-            if pulls <= too_few:
-                self.scores[arm] = math.inf
-            elif noise > 0:
-                self.scores[arm] = mean + math.sqrt(2 * (0.25 + noise) * log_t / pulls)
-            else:
-                self.scores[arm] = upper_bound(min(max(mean, 0.0), 1.0), log_t / pulls)
-        return argmax(self.scores, self.rng)
+    def index(self, arm: int, log_t: float) -> float:
+        mean, pulls, noise = self.arms.means[arm], self.arms.pulls[arm], self.arms.noise
+        if pulls <= (4 * log_t if noise > 0 else 0.0):
+            return math.inf
+        if noise > 0:
+            return mean + math.sqrt(2 * (0.25 + noise) * log_t / pulls)
+        return upper_bound(min(max(mean, 0.0), 1.0), log_t / pulls)
 
 
 @helper

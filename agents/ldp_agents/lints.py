@@ -35,28 +35,27 @@ class LinTS(RidgeAgent):
         self.normals, self.root, self.shift = np.zeros(dim), np.zeros((dim, dim)), np.zeros(dim)
 
     def act(self, obs: np.ndarray) -> int:
-        self.features.read(obs)
+        self.predict(obs)
         if self.features.shared:
             for i in range(len(self.normals)):
                 self.normals[i] = self.rng.standard_normal()
             _correlate(self.ridge.inverses[0], self.normals, self.root, self.shift)
         for arm in range(self.n_arms):
-            model, x = self.features.model(arm), self.features.rows[self.features.of(arm)]
             if self.features.shared:
-                noise = dot(self.shift, x)
+                noise = dot(self.shift, self.features.rows[arm])
             else:
-                noise = self.ridge.uncertainty(model, x) * self.rng.standard_normal()
-            self.scores[arm] = self.ridge.predict(model, x) + self.alpha * self.deviation * noise
+                noise = self.spreads[arm] * self.rng.standard_normal()
+            self.scores[arm] = self.means[arm] + self.alpha * self.deviation * noise
         return argmax(self.scores, self.rng)
 
 
 @kernel
-def _correlate(matrix: np.ndarray, normals: np.ndarray, root: np.ndarray, out: np.ndarray) -> None:
-    """out = L·normals, where LLᵀ = matrix (Cholesky). A direction lost to rounding counts as 0."""
+def _correlate(lower: np.ndarray, normals: np.ndarray, root: np.ndarray, out: np.ndarray) -> None:
+    """out = L·normals, where LLᵀ = A⁻¹ (Cholesky). A direction lost to rounding counts as 0."""
     for i in range(len(normals)):
         out[i] = 0.0
         for j in range(i + 1):
-            rest = matrix[i, j]
+            rest = lower[i * (i + 1) // 2 + j]
             for k in range(j):
                 rest -= root[i, k] * root[j, k]
             if i == j:

@@ -30,9 +30,7 @@ class LinUCB(RidgeAgent):
         self.alpha = check_number("alpha", alpha, 0)
 
     def act(self, obs: np.ndarray) -> int:
-        self.features.read(obs)
+        self.predict(obs)
         for arm in range(self.n_arms):
-            model, x = self.features.model(arm), self.features.rows[self.features.of(arm)]
-            bonus = self.alpha * self.deviation * self.ridge.uncertainty(model, x)
-            self.scores[arm] = self.ridge.predict(model, x) + bonus
+            self.scores[arm] = self.means[arm] + self.alpha * self.deviation * self.spreads[arm]
         return argmax(self.scores, self.rng)

@@ -13,6 +13,7 @@ import numpy as np
 
 from ldp_agents._arms import AveragingAgent
 from ldp_agents._base import argmax
+from ldp_agents._beta import BetaPosteriors
 from ldp_envs.jit import compilable
 
 
@@ -22,26 +23,26 @@ class Thompson(AveragingAgent):
 
     gaussian: bool
     deviation: float
-    wins: np.ndarray
+    posteriors: BetaPosteriors
 
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         super().__init__(env, seed=seed)
         self.gaussian = self.arms.noise > 0 or self.feedback.release_range[1] == math.inf
         self.deviation = math.sqrt(0.25 + self.arms.noise)
-        self.wins = np.zeros(self.n_arms)
+        self.posteriors = BetaPosteriors(self.n_arms)
 
     def act(self, obs: np.ndarray) -> int:
-        for arm in range(self.n_arms):
-            pulls = self.arms.pulls[arm]
-            if not self.gaussian:
-                self.scores[arm] = self.rng.beta(1 + self.wins[arm], 1 + pulls - self.wins[arm])
-            elif pulls == 0:
-                self.scores[arm] = math.inf
-            else:
-                error = self.deviation * self.arms.errors[arm]
-                self.scores[arm] = self.arms.means[arm] + error * self.rng.standard_normal()
+        if self.gaussian:
+            for arm in range(self.n_arms):
+                error = self.deviation * self.arms.errors[arm] * self.rng.standard_normal()
+                self.scores[arm] = (
+                    self.arms.means[arm] + error if self.arms.pulls[arm] else math.inf
+                )
+        else:
+            self.posteriors.draw_into(self.scores, self.rng)
         return argmax(self.scores, self.rng)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
         self.arms.observe(action, reward)
-        self.wins[action] += self.rng.random() < self.arms.rescale(reward)
+        if not self.gaussian:
+            self.posteriors.count(action, self.rng.random() < self.arms.rescale(reward))

@@ -1,11 +1,11 @@
 """UCB: play the arm whose mean could plausibly be highest (Auer, Cesa-Bianchi and Fischer 2002).
 
-At step t, an arm with N pulls has the index
+At step t = 1, 2, ..., an arm with N pulls has the index
 
     mean + width·√(ln t / N),    width = √2.
 
 On the bits of randomised response this is LDP-UCB-B (Ren, Zhou, Liu and Shroff 2020). Other noise,
-of variance v, has heavier tails. Then any arm with N ≤ 4 ln(t + 1) is pulled first, and `bound`
+of variance v, has heavier tails. Then any arm with N ≤ 4 ln t is pulled first, and `bound`
 sets the width:
 
     "variance"   √(2(¼ + v))   does well, but has no theorem
@@ -16,16 +16,14 @@ sets the width:
 import math
 
 import gymnasium as gym
-import numpy as np
 
-from ldp_agents._arms import AveragingAgent
-from ldp_agents._base import argmax
+from ldp_agents._index import IndexAgent
 from ldp_envs._checks import check_choice
 from ldp_envs.jit import compilable
 
 
 @compilable
-class UCB(AveragingAgent):
+class UCB(IndexAgent):
     """Plays the highest upper confidence bound."""
 
     width: float
@@ -42,11 +40,7 @@ class UCB(AveragingAgent):
         self.forcing = check_choice("bound", bound, widths) != "ignore" and noise > 0
         self.width = widths[bound] if noise > 0 else math.sqrt(2)
 
-    def act(self, obs: np.ndarray) -> int:
-        t = self.arms.time()
-        too_few = 4 * math.log(t + 1) if self.forcing else 0.0
-        reach = self.width * math.sqrt(math.log(t))
-        for arm in range(self.n_arms):
-            index = self.arms.means[arm] + reach * self.arms.errors[arm]
-            self.scores[arm] = math.inf if self.arms.pulls[arm] <= too_few else index
-        return argmax(self.scores, self.rng)
+    def index(self, arm: int, log_t: float) -> float:
+        if self.arms.pulls[arm] <= (4 * log_t if self.forcing else 0.0):
+            return math.inf
+        return self.arms.means[arm] + self.width * math.sqrt(log_t) * self.arms.errors[arm]

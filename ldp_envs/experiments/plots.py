@@ -35,7 +35,8 @@ def panels(cells: Sequence[Curves]) -> list[Panel]:
     """One env's panels: regret against time for each ε, then final regret against ε."""
     series = _series(cells)
     epsilons = sorted({float(cell.record["epsilon"]) for cell in cells})
-    top = 1.12 * max(float(cell.regret[:, -1].mean()) for cell in cells) or 1.0
+    ends = [cell.regret[:, -1] for cell in cells]
+    top = 1.05 * max(end.mean() + np.nan_to_num(confidence_margin(end)) for end in ends) or 1.0
 
     def over_time(epsilon: float, axes: Any) -> None:
         floor = None
