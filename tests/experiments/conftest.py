@@ -1,0 +1,34 @@
+import sys
+
+import pytest
+
+AGENT = """
+from own_settings import ARM
+
+class Mine:
+    def __init__(self, env, seed=None):
+        self.seed = seed
+
+    def act(self, obs):
+        return (ARM + self.seed) % 2
+
+    def update(self, obs, action, reward, next_obs):
+        pass
+"""
+
+
+@pytest.fixture
+def own_agent(tmp_path, monkeypatch):
+    """A folder, made the current one, with a user's agent that imports a second file."""
+    (tmp_path / "own_agent.py").write_text(AGENT)
+    (tmp_path / "own_settings.py").write_text("ARM = 0")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def forget():
+        for name in ("own_agent", "own_settings"):
+            sys.modules.pop(name, None)
+
+    yield forget
+    forget()
