@@ -1,0 +1,42 @@
+"""`ldp-envs reproduce p2b`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ldp_envs.cli import console
+
+
+def reproduce_p2b(
+    users: Annotated[int, Option(help="Earlier users at the last point.")] = 100_000,
+    seeds: Annotated[int, Option(help="Instances of each task.")] = 5,
+    codes: Annotated[int, Option(help="Codes that the encoder can give.")] = 10,
+    participation: Annotated[float, Option(help="A user's chance of reporting; sets ε.")] = 0.5,
+    threshold: Annotated[int, Option(help="Rarer tuples are dropped; sets δ.")] = 10,
+    out: Annotated[Path, Option(help="Folder for p2b.csv and p2b.png.")] = Path("results/p2b"),
+) -> None:
+    """Warm starts from sampled, shuffled reports (Malekzadeh et al., MLSys 2020)."""
+    from ldp_envs.experiments.files import write_csv
+    from ldp_envs.experiments.p2b import compare_starts, p2b_guarantee, plot_starts
+    from ldp_envs.experiments.p2b.experiment import final_rewards
+
+    stated = p2b_guarantee(participation, threshold)
+    with console.progress("P2B") as report:
+        scores = compare_starts(
+            users=users,
+            seeds=seeds,
+            n_codes=codes,
+            participation=participation,
+            threshold=threshold,
+            report=report,
+        )
+    write_csv(out / "p2b.csv", scores)
+    plot_starts(scores, stated, out / "p2b.png")
+
+    final = final_rewards(scores)
+    console.out.print(f"A new user's click rate after {users:,} earlier users:")
+    rows = [(str(task), *(f"{rate:.4f}" for rate in row)) for task, row in final.iterrows()]
+    console.print_table(["task", *final.columns], rows)
+    console.out.print(f"Warm private and no context: {stated}")
+    console.out.print(f"Wrote {out / 'p2b.csv'} and {out / 'p2b.png'}")
