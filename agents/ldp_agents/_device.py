@@ -68,6 +68,7 @@ class PrivateContextAgent(Agent):
 
     plays = ("context",)
     reads_observation = True
+    adds_own_noise = True  # so a sweep gives its ε to the agent and not to the environment
 
     def __init__(self, env: gym.Env, seed: int | None, epsilon: float) -> None:
         super().__init__(env, seed=seed)

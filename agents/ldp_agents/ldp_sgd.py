@@ -69,16 +69,16 @@ class GradientServer:
     """The half that sees only reports, and publishes `estimate`: one θ a row."""
 
     estimate: np.ndarray
-    count: np.ndarray
+    n_reports: np.ndarray
     step_size: float
 
     def __init__(self, n_models: int, dim: int, step_size: float) -> None:
-        self.estimate, self.count = np.zeros((n_models, dim)), np.zeros(1)
+        self.estimate, self.n_reports = np.zeros((n_models, dim)), np.zeros(1)
         self.step_size = step_size
 
     def take_report(self, report: np.ndarray) -> None:
-        self.count[0] += 1
-        step = self.step_size / self.count[0]
+        self.n_reports[0] += 1
+        step = self.step_size / self.n_reports[0]
         for which in range(len(self.estimate)):
             theta = self.estimate[which]
             for i in range(len(theta)):

@@ -60,20 +60,20 @@ class StatisticsServer:
 
     estimate: NoisyModel
     sums: np.ndarray
-    count: np.ndarray
+    n_reports: np.ndarray
     growth: float  # the ridge is 1 + growth·√t
     alpha: float
 
     def __init__(self, n_models: int, dim: int, size: int, growth: float, alpha: float) -> None:
         self.estimate = NoisyModel(n_models, dim, alpha)
-        self.sums, self.count = np.zeros(size), np.zeros(1)
+        self.sums, self.n_reports = np.zeros(size), np.zeros(1)
         self.growth, self.alpha = growth, alpha
 
     def take_report(self, report: np.ndarray) -> None:
-        self.count[0] += 1
+        self.n_reports[0] += 1
         for i in range(len(self.sums)):
             self.sums[i] += report[i]
-        ridge = 1 + self.growth * math.sqrt(self.count[0])
+        ridge = 1 + self.growth * math.sqrt(self.n_reports[0])
         self.estimate.refit(self.sums, ridge, self.alpha * math.sqrt(ridge))
 
 

@@ -31,22 +31,22 @@ class NoisyTree:
     horizon: int
     scale: float
     gaussian: bool
-    count: np.ndarray
+    n_items: np.ndarray
     exact: np.ndarray
     noise: np.ndarray  # row j: the summed noise of the j largest blocks now in use
     total: np.ndarray
 
     def __init__(self, size: int, horizon: int, scale: float, gaussian: bool) -> None:
         self.horizon, self.scale, self.gaussian = horizon, scale, gaussian
-        self.count = np.zeros(1, np.int64)
+        self.n_items = np.zeros(1, np.int64)
         self.exact, self.total = np.zeros(size), np.zeros(size)
         self.noise = np.zeros((tree_levels(horizon) + 1, size))
 
     def extend_by(self, item: np.ndarray, rng: np.random.Generator) -> None:
-        if self.count[0] == self.horizon:
+        if self.n_items[0] == self.horizon:
             raise ValueError("the tree counter has reached its horizon; build a new one")
-        self.count[0] += 1
-        blocks, rest = 0, self.count[0]
+        self.n_items[0] += 1
+        blocks, rest = 0, self.n_items[0]
         while rest:
             blocks, rest = blocks + 1, rest & (rest - 1)
         # Only the smallest block is new. It ends at this item.
@@ -86,7 +86,7 @@ class TreeCounter(Mechanism):
         values = as_numbers(value).clip(self.low, self.high)
         if values.ndim > 1:
             raise ValueError(f"expected a number or a flat array, got shape {values.shape}")
-        seen = int(self._tree.count[0])
+        seen = int(self._tree.n_items[0])
         if seen + values.size > self.horizon:
             raise ValueError(
                 f"{seen + values.size:,} items exceed horizon={self.horizon}; nothing was released"
