@@ -2,20 +2,26 @@
 
 from ldp_agents.epsilon_greedy import EpsilonGreedy
 from ldp_agents.greedy import Greedy
+from ldp_agents.joint_linucb import JointLinUCB
 from ldp_agents.klucb import KLUCB
+from ldp_agents.ldp_sgd import LDPSGD
 from ldp_agents.lints import LinTS
 from ldp_agents.linucb import LinUCB
+from ldp_agents.local_linucb import LocalLinUCB
 from ldp_agents.thompson import Thompson
 from ldp_agents.ucb import UCB
 from ldp_agents.uniform import Uniform
 
 __all__ = [
     "KLUCB",
+    "LDPSGD",
     "UCB",
     "EpsilonGreedy",
     "Greedy",
+    "JointLinUCB",
     "LinTS",
     "LinUCB",
+    "LocalLinUCB",
     "Thompson",
     "Uniform",
 ]

@@ -2,4 +2,7 @@
 
 import typer
 
+from ldp_envs.cli import p2b
+
 app = typer.Typer(help="Redo a paper's experiment and draw its figure.")
+app.command("p2b")(p2b.reproduce_p2b)

@@ -9,6 +9,7 @@ from ldp_envs.mechanisms.numbers import (
     Piecewise,
     RandomizedResponse,
 )
+from ldp_envs.mechanisms.tree import TreeCounter
 
 __all__ = [
     "CustomMechanism",
@@ -18,4 +19,5 @@ __all__ = [
     "Laplace",
     "Piecewise",
     "RandomizedResponse",
+    "TreeCounter",
 ]
