@@ -8,6 +8,7 @@ import numpy as np
 from ldp_envs.jit import compilable
 from ldp_envs.problems.base import box
 from ldp_envs.problems.feedback import Feedback
+from ldp_envs.wrappers.schedule import Schedule
 
 _PRIOR_PULLS = 8.0  # how far a mean of few bits is shrunk towards the middle
 
@@ -48,6 +49,9 @@ class History:
 
     def start(self, obs: np.ndarray) -> None:
         self.env.start(self.blank)
+        self.clear_summary(obs)
+
+    def clear_summary(self, obs: np.ndarray) -> None:
         self.counts.fill(0.0)
         self.sums.fill(0.0)
         self.steps[0] = 0.0
@@ -65,7 +69,44 @@ class History:
         """Take in `count` released rewards of one arm, which sum to `total`."""
         self.counts[arm] += count
         self.sums[arm] += (total - count * self.low) / self.span
+        self.show_arm(arm, self.prior, obs)
+
+    def show_arm(self, arm: int, prior: float, obs: np.ndarray) -> None:
         n = self.counts[arm]
-        centred = 2 * (2 * self.sums[arm] - n) / (n + self.prior)
+        centred = 2 * (2 * self.sums[arm] - n) / (n + prior)
         obs[arm] = 1 / math.sqrt(n + 1)
         obs[len(self.counts) + arm] = min(max(centred, -1.0), 1.0)
+
+
+@compilable
+class BatchHistory(History):
+    """The same summary of batched releases, in which a step's 0 is no reward at all.
+
+    An arm's entries change only when one of its batches fills, and n counts the pulls in its
+    released batches. The noise in those batches is spread over all n, so it fades as they grow.
+    """
+
+    schedule: Schedule
+    variances: np.ndarray  # of the noise in the total of batches 0 to b
+
+    def __init__(self, env: Any) -> None:
+        super().__init__(env)
+        self.schedule = Schedule(len(self.counts))
+        self.variances = np.cumsum(np.square(env.feedback.batches.deviations)) / self.span**2
+
+    def start(self, obs: np.ndarray) -> None:
+        self.env.start(self.blank)
+        self.schedule.rewind_batches()
+        self.clear_summary(obs)
+
+    def advance(self, action: int, obs: np.ndarray) -> float:
+        reward: float = self.env.advance(action, self.blank)
+        batch = self.schedule.batch[action]
+        size = self.schedule.count_pull(action)
+        if size:
+            self.record(action, float(size), reward, obs)
+            noise = self.variances[batch] / self.counts[action]
+            self.show_arm(action, _PRIOR_PULLS * (1 + 4 * noise), obs)
+        self.steps[0] += 1
+        obs[2 * len(self.counts)] = self.steps[0] / self.length
+        return reward
