@@ -1,0 +1,39 @@
+"""DP-IMED: indexed minimum empirical divergence on batched releases (Azize et al. 2025).
+
+An arm with N released pulls and noisy mean x has the index
+
+    N·d(x, x*) + ln N,
+
+where x* is the largest mean and d the private divergence of `private_kl`. Try each arm once; then
+play a whole batch of the arm with the smallest index, and choose again. The formula could not be
+checked against the paper.
+"""
+
+import math
+
+import numpy as np
+
+from ldp_agents._base import argmax
+from ldp_agents._batches import BatchAgent
+from ldp_agents._divergence import private_kl
+from ldp_envs.jit import compilable
+
+
+@compilable
+class DPIMED(BatchAgent):
+    """Plays a whole batch of the arm with the least evidence against it."""
+
+    def act(self, obs: np.ndarray) -> int:
+        if self.unfinished[0] >= 0:
+            return int(self.unfinished[0])
+        best = 0.0
+        for arm in range(self.n_arms):
+            best = max(best, self.means[arm])
+        for arm in range(self.n_arms):
+            pulls = self.released[arm]
+            if pulls == 0:
+                self.scores[arm] = math.inf
+            else:
+                divergence = private_kl(self.means[arm], best, self.laplace_epsilon)
+                self.scores[arm] = -(pulls * divergence + math.log(pulls))
+        return argmax(self.scores, self.rng)

@@ -1,0 +1,69 @@
+"""Successive elimination (Sajed and Sheffet, ICML 2019; doubling as in Chowdhury and Zhou 2023).
+
+Phase b = 1, 2, ... plays one batch of n = 2^(b − 1) pulls of each of the S arms still active. Each
+mean, from that batch alone, is then within
+
+    √(ln(4Sb²/p)/(2n)) + (√(2ℓ) + ℓ)/(εn),    ℓ = ln(2Sb²/p),
+
+of the truth: the first term covers chance and the second the noise. An arm whose upper bound is
+below the best lower bound is dropped for good. p is `failure_probability`.
+"""
+
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_agents._base import argmax
+from ldp_agents._batches import BatchAgent
+from ldp_envs._checks import check_number
+from ldp_envs.jit import compilable
+
+
+@compilable
+class SuccessiveElimination(BatchAgent):
+    """Plays a batch of each arm in turn, and drops those that are clearly worse."""
+
+    failure_probability: float
+    active: np.ndarray
+    phase: np.ndarray
+
+    def __init__(
+        self, env: gym.Env, *, seed: int | None = None, failure_probability: float = 0.1
+    ) -> None:
+        super().__init__(env, seed=seed)
+        self.failure_probability = check_number(
+            "failure_probability", failure_probability, 1e-30, 1
+        )
+        self.active, self.phase = np.ones(self.n_arms, np.bool_), np.ones(1, np.int64)
+
+    def act(self, obs: np.ndarray) -> int:
+        if self.unfinished[0] >= 0:
+            return int(self.unfinished[0])
+        arm = self.furthest_behind()
+        if self.schedule.batch[arm] >= self.phase[0]:  # every active arm has had its turn
+            self.end_phase()
+            arm = self.furthest_behind()
+        return arm
+
+    def furthest_behind(self) -> int:
+        for arm in range(self.n_arms):
+            self.scores[arm] = -self.schedule.batch[arm] if self.active[arm] else -math.inf
+        return argmax(self.scores, self.rng)
+
+    def end_phase(self) -> None:
+        count, best = 0, -math.inf
+        for arm in range(self.n_arms):
+            if self.active[arm]:
+                count, best = count + 1, max(best, self.last_mean[arm])
+        b = self.phase[0]
+        n, level = 2.0 ** (b - 1), math.log(2 * count * b**2 / self.failure_probability)
+        chance = math.sqrt((level + math.log(2)) / (2 * n))
+        radius = chance + (math.sqrt(2 * level) + level) / (self.laplace_epsilon * n)
+        for arm in range(self.n_arms):
+            if self.last_mean[arm] + radius < best - radius:
+                self.active[arm] = False
+        self.phase[0] += 1
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        return {**super()._columns(), "active": self.active.astype(int)}
