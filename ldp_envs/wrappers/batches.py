@@ -20,8 +20,10 @@ import numpy as np
 
 from ldp_envs._checks import MAX_HORIZON, check_bounds, check_epsilon
 from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.problems.base import Episodic
 from ldp_envs.problems.feedback import Batches
 from ldp_envs.wrappers.base import PrivacyWrapper
+from ldp_envs.wrappers.queries import layers
 from ldp_envs.wrappers.schedule import Schedule
 
 
@@ -128,4 +130,14 @@ class BatchRelease(PrivacyWrapper):
             replace(r, epsilon=r.epsilon * r.count, count=1) if r.channel == "reward" else r
             for r in stated.releases
         )
-        return replace(stated, releases=releases, caveats=self._caveat + stated.caveats)
+        return replace(stated, releases=releases, caveats=self._conditions() + stated.caveats)
+
+    def _conditions(self) -> tuple[str, ...]:
+        """What the guarantee rests on. Someone else's wrapper, inside, could mix users' rewards."""
+        *inside, innermost = layers(self.env)
+        ours = PrivacyWrapper | Episodic
+        unknown = [type(layer).__name__ for layer in inside if not isinstance(layer, ours)]
+        if unknown and isinstance(innermost, ours) and self.epsilon < math.inf:
+            mixing = f"{', '.join(unknown)} must not carry a reward into other steps or channels."
+            return (*self._caveat, mixing)
+        return self._caveat

@@ -1,0 +1,34 @@
+"""`ldp-envs reproduce trust-models`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ldp_envs.cli import console
+from ldp_envs.experiments.trust_models import compare_trust_models
+
+
+def reproduce_trust_models(
+    epsilon: Annotated[float, Option(help="The privacy level of every model.")] = 1.0,
+    delta: Annotated[float, Option(help="The δ of the shuffle model.")] = 1e-6,
+    horizon: Annotated[int, Option(help="Steps in each run.")] = 100_000,
+    seeds: Annotated[int, Option(help="Runs for each model.")] = 100,
+    out: Annotated[Path, Option(help="The folder to write to.")] = Path("results/trust-models"),
+) -> None:
+    """Regret with no privacy and under local, central, shuffle and secure trust."""
+    with console.progress("trust models") as report:
+        found = compare_trust_models(epsilon, delta, horizon=horizon, seeds=seeds, report=report)
+    files = found.write(out)
+    rows = [
+        (
+            row["trust"],
+            row["agent"],
+            f"{row['regret_mean']:,.1f}" + (f" ± {row['regret_margin']:,.1f}" if seeds > 1 else ""),
+            f"{row['regret_median']:,.1f}",
+        )
+        for row in found.rows()
+    ]
+    console.out.print(f"Regret after {horizon:,} steps at ε = {epsilon:g}; seeds: {seeds:,}.")
+    console.print_table(["trust", "agent", "mean ± 95% margin", "median"], rows, 2)
+    console.out.print(f"Wrote {', '.join(map(str, files))}")
