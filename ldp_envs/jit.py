@@ -77,6 +77,16 @@ def helper(function: F) -> F:
     return function
 
 
+def compiles_as(stand_in: Callable[..., Any]) -> Callable[[F], F]:
+    """Like `helper`, for a function that numba cannot compile: compiled code runs `stand_in`."""
+
+    def declare(function: F) -> F:
+        _new_functions.append((function, stand_in, _OPTIONS))
+        return function
+
+    return declare
+
+
 def kernel(function: F) -> F:
     """Compile dense algebra at both speeds. For agents only: an env's `step` loads no numba."""
     options = {"error_model": "numpy", **_REORDER}

@@ -1,27 +1,35 @@
 """Reference agents, one algorithm a file. Each is `Class(env, *, seed=None, ...)`."""
 
+from ldp_agents.dpimed import DPIMED
+from ldp_agents.dpklucb import DPKLUCB
 from ldp_agents.epsilon_greedy import EpsilonGreedy
 from ldp_agents.greedy import Greedy
 from ldp_agents.joint_linucb import JointLinUCB
 from ldp_agents.klucb import KLUCB
+from ldp_agents.lazy_dp_ts import LazyDPTS
 from ldp_agents.ldp_sgd import LDPSGD
 from ldp_agents.lints import LinTS
 from ldp_agents.linucb import LinUCB
 from ldp_agents.local_linucb import LocalLinUCB
+from ldp_agents.successive_elimination import SuccessiveElimination
 from ldp_agents.thompson import Thompson
 from ldp_agents.ucb import UCB
 from ldp_agents.uniform import Uniform
 
 __all__ = [
+    "DPIMED",
+    "DPKLUCB",
     "KLUCB",
     "LDPSGD",
     "UCB",
     "EpsilonGreedy",
     "Greedy",
     "JointLinUCB",
+    "LazyDPTS",
     "LinTS",
     "LinUCB",
     "LocalLinUCB",
+    "SuccessiveElimination",
     "Thompson",
     "Uniform",
 ]

@@ -7,7 +7,7 @@ _MODELS = {
     "local": "local differential privacy",
     "central": "central differential privacy (a curator sees the raw data)",
     "shuffle": "shuffle differential privacy (a shuffler hides who sent what)",
-    "secure": "differential privacy under secure aggregation (servers hold only shares)",
+    "secure": "differential privacy under secure aggregation (no server can read a report)",
     "joint": "joint differential privacy (a curator sees the raw data)",
 }
 

@@ -2,7 +2,8 @@
 
 import typer
 
-from ldp_envs.cli import p2b
+from ldp_envs.cli import p2b, trust_models
 
 app = typer.Typer(help="Redo a paper's experiment and draw its figure.")
 app.command("p2b")(p2b.reproduce_p2b)
+app.command("trust-models")(trust_models.reproduce_trust_models)

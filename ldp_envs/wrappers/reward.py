@@ -29,6 +29,11 @@ class PrivatizeReward(PrivacyWrapper):
     def __init__(self, env: gym.Env, mechanism: Any) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, mechanism=mechanism)
         super().__init__(env)
+        if self.feedback.batches is not None:
+            raise ValueError(
+                "PrivatizeReward cannot wrap a batched release: noise added after the rewards "
+                "were collected is not local privacy"
+            )
         chosen = as_mechanism(mechanism)
         if not isinstance(chosen, NumberMechanism):
             raise TypeError(f"a reward needs a mechanism for numbers, got {mechanism!r}")
