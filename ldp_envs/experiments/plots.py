@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._style import GREY, agent_line, figure, literal
+from ldp_envs._style import BLACK, agent_line, figure, literal
 from ldp_envs.experiments.files import png
 from ldp_envs.experiments.result import confidence_margin
 from ldp_envs.experiments.store import Curves
@@ -39,14 +39,13 @@ def panels(cells: Sequence[Curves]) -> list[Panel]:
     top = 1.05 * max(end.mean() + np.nan_to_num(confidence_margin(end)) for end in ends) or 1.0
 
     def over_time(epsilon: float, axes: Any) -> None:
-        floor = None
         for line, members in series:
             for cell in members:
                 if float(cell.record["epsilon"]) == epsilon:
                     draw_curve(axes, cell.steps, cell.regret, **line)
-                    floor = (cell.steps, cell.record["floor"]) if "floor" in cell.record else floor
-        if floor:
-            axes.plot(*floor, color=GREY, linestyle="--", label="floor: true θ, noised contexts")
+        if slope := cells[0].record.get("floor_per_step"):
+            steps, label = cells[0].steps, "floor: true θ on noised contexts"
+            axes.plot(steps, slope * steps, color=BLACK, linestyle="--", lw=1.2, label=label)
         title = "no privacy (ε = ∞)" if epsilon == math.inf else f"ε = {epsilon:g}"
         axes.set(title=title, ylim=(0, top))
 

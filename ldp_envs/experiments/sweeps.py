@@ -8,11 +8,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import gymnasium as gym
 import numpy as np
 
 from ldp_envs._checks import check_choice, check_count
 from ldp_envs.experiments.evaluation import checkpoints, seed_list
-from ldp_envs.experiments.grid import build_cells
+from ldp_envs.experiments.floor import context_floor
+from ldp_envs.experiments.grid import Cell, build_cells
 from ldp_envs.experiments.pools import cores
 from ldp_envs.experiments.provenance import versions
 from ldp_envs.experiments.report import write_report
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SETTINGS = ("envs", "agents", "epsilon", "trust", "delta", "horizon", "seeds")
+_FLOOR_STEPS = 1000
 _LONG = 10.0  # seconds; a job that looks longer is announced
 
 
@@ -85,6 +88,8 @@ def run_sweep(
     seeds = list(dict.fromkeys(seed_list(settings.get("seeds", 100))))
     cells, notes = build_cells(settings)
     records = [cell.record for cell in cells]
+    if out is not None:
+        _add_floors(cells)
     manifest = {"versions": versions(), "notes": notes, "cells": records, "seeds": seeds}
     store = None if out is None else Store(out)
     if store:
@@ -121,6 +126,21 @@ def run_sweep(
     if store:
         write_report(store, manifest, results, make_latest=True)
     return results, notes
+
+
+def _add_floors(cells: list[Cell]) -> None:
+    """Note beside each cell with noised contexts the regret that no agent can avoid.
+
+    Every step adds the same expected amount, so a short run gives the slope of the whole line.
+    """
+    for title in {cell.record["env"] for cell in cells}:
+        members = [cell for cell in cells if cell.record["env"] == title]
+        spec = members[0].env.spec
+        if spec and "context_epsilon" in spec.kwargs:
+            floor = context_floor(gym.make(spec, horizon=_FLOOR_STEPS))
+            if floor is not None:
+                for cell in members:
+                    cell.record["floor_per_step"] = float(floor.mean[-1]) / _FLOOR_STEPS
 
 
 def _announce(pieces: list[Piece], seconds: float, cores: int, say: Callable[[str], None]) -> None:

@@ -215,3 +215,26 @@ def test_a_store_of_format_1_opens_and_a_later_format_is_left_alone(tmp_path):
     for attempt in (lambda: load_results(folder), lambda: sweep(out=folder, **SMALL)):
         with pytest.raises(ValueError, match="later ldp-envs"):
             attempt()
+
+
+def test_trust_is_an_axis_and_each_agent_plays_where_it_can():
+    axes = {"trust": ["local", "central"], "agents": ["ucb", "dp-klucb"]}
+    frame = sweep(**SMALL | axes)
+    assert set(zip(frame.agent, frame.trust, strict=True)) == {
+        ("ucb", "local"),
+        ("dp-klucb", "central"),
+    }
+
+
+def test_an_agent_with_its_own_noise_gets_the_swept_epsilon(tmp_path, played):
+    sweep(out=tmp_path, envs="PrivateLinearBandit-v0", agents="ldp-sgd", epsilon=0.5, seeds=1)
+    (record,) = json.loads((tmp_path / "store/latest.json").read_text())["cells"]
+    assert record["epsilon"] == record["guarantee_epsilon"] == 0.5
+    assert record["configuration"]["arguments"]["epsilon"] == "inf"
+
+
+def test_noised_contexts_bring_their_floor(tmp_path, played):
+    env = {"id": "PrivateLinearBandit-v0", "dim": 4, "context_epsilon": 1}
+    frame = sweep(out=tmp_path, envs=env, agents="uniform", seeds=20)
+    (record,) = json.loads((tmp_path / "store/latest.json").read_text())["cells"]
+    assert 0.78 < 1000 * record["floor_per_step"] / frame.regret.mean() < 0.92
