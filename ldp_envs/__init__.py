@@ -8,6 +8,7 @@ from ldp_envs.accounting import Guarantee
 from ldp_envs.experiments.evaluation import evaluate
 from ldp_envs.experiments.result import Result
 from ldp_envs.experiments.sweeps import load_results, sweep
+from ldp_envs.experiments.teacher import teachers_view
 from ldp_envs.problems.feedback import Feedback
 from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
 
@@ -24,4 +25,5 @@ __all__ = [
     "guarantee",
     "load_results",
     "sweep",
+    "teachers_view",
 ]

@@ -60,6 +60,10 @@ class AveragingAgent(Agent):
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
         self.arms.observe(action, reward)
 
+    def beliefs(self, obs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        errors = self.arms.span * math.sqrt(0.25 + self.arms.noise) * self.arms.errors
+        return self._columns()["mean"], np.where(self.arms.pulls > 0, errors, math.nan)
+
     def _columns(self) -> dict[str, np.ndarray]:
         means = self.arms.low + self.arms.span * self.arms.means
         return {"pulls": self.arms.pulls, "mean": np.where(self.arms.pulls > 0, means, math.nan)}

@@ -57,6 +57,11 @@ class Agent:
         """Learn from what the environment released."""
         raise NotImplementedError
 
+    def beliefs(self, obs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each arm's estimated mean reward and its standard error; NaN where there is none."""
+        unknown = np.full(self.n_arms, np.nan)
+        return self._columns().get("mean", unknown), unknown
+
     def _columns(self) -> dict[str, np.ndarray]:
         """What `repr` shows of each arm."""
         return {}

@@ -91,6 +91,11 @@ class RidgeAgent(Agent):
         x, y = self.features.rows[self.features.of(action)], (reward - self.middle) / self.half_span
         self.ridge.fit(self.features.model(action), x, y)
 
+    def beliefs(self, obs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        self.predict(obs)
+        errors = self.half_span * self.deviation * self.spreads
+        return self.middle + self.half_span * self.means, errors
+
     def _columns(self) -> dict[str, np.ndarray]:
         thetas = self.ridge.thetas[[self.features.model(arm) for arm in range(self.n_arms)]]
         return {f"θ[{i}]": thetas[:, i] for i in range(min(self.features.dim, 7))}

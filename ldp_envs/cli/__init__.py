@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from ldp_envs.cli import listing, report, reproduce, run
+from ldp_envs.cli import listing, play, report, reproduce, run
 from ldp_envs.cli.console import errors
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(report.report)
+app.command()(play.play)
 app.command("list")(listing.list_parts)
 app.add_typer(reproduce.app, name="reproduce")
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ldp_envs._checks import check_choice, check_epsilon
 from ldp_envs.accounting import Guarantee
+from ldp_envs.envs.screen import RENDER_FPS, RENDER_MODES, Screen
 from ldp_envs.mechanisms import Hemisphere
 from ldp_envs.mechanisms.names import resolve_number_mechanism
 from ldp_envs.problems.base import Episodic
@@ -27,7 +28,7 @@ class PrivateEnv(Episodic):
         notes: Changes to the wrappers' guarantee, as `unit`, `units_per_user` and more `caveats`.
     """
 
-    metadata: dict[str, Any] = {"render_modes": [], "render_fps": 10}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self, released: Any, summary: Any = None, render_mode: str | None = None, **notes: Any
@@ -39,9 +40,36 @@ class PrivateEnv(Episodic):
         self.feedback = feedback(released)
         horizon = self.feedback.horizon or 0
         super().__init__(horizon, self._pipeline.observation_space, released.action_space)
+        self.render_mode, self._screen = render_mode, None
         if render_mode is not None:
-            check_choice("render_mode", render_mode, self.metadata["render_modes"])
-        self.render_mode = render_mode
+            arms = range(gym.spaces.flatdim(self.action_space))
+            names = getattr(self, "label_names", [str(arm) for arm in arms])
+            mode = check_choice("render_mode", render_mode, RENDER_MODES)
+            self._screen = Screen(mode, self.feedback, names, summary)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        first = super().reset(seed=seed, options=options)
+        if self._screen:
+            self._screen.clear()
+        return first
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        outcome = super().step(action)
+        if self._screen:
+            self._screen.record(action, outcome[1])
+        return outcome
+
+    def render(self) -> Any:
+        """Each arm's released rewards so far. Nothing here is hidden from the agent."""
+        if self._screen is None:
+            raise ValueError(f"give gym.make a render_mode, one of {', '.join(RENDER_MODES)}")
+        return self._screen.render()
+
+    def close(self) -> None:
+        if self._screen:
+            self._screen.close()
 
     def _guarantee(self) -> Guarantee:
         stated = guarantee(self._inner_layer)
