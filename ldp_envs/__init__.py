@@ -4,6 +4,7 @@ Importing the package registers the ids, such as `PrivateBandit-v0`.
 """
 
 from ldp_envs import envs as envs
+from ldp_envs._style import use_style
 from ldp_envs.accounting import Guarantee
 from ldp_envs.experiments.evaluation import evaluate
 from ldp_envs.experiments.result import Result
@@ -26,4 +27,5 @@ __all__ = [
     "load_results",
     "sweep",
     "teachers_view",
+    "use_style",
 ]

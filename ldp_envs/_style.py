@@ -52,7 +52,7 @@ RC: dict[Any, Any] = {
 
 def agent_line(name: str) -> dict[str, Any]:
     """The colour and dash of an agent, the same in every picture."""
-    key = name.lower().replace("-", "").replace("_", "")
+    key = name.partition("(")[0].strip().lower().replace("-", "").replace("_", "")
     colour, dash = _AGENTS.get(key) or (PALETTE[zlib.crc32(key.encode()) % len(PALETTE)], "-.")
     return {"color": colour, "linestyle": dash}
 
@@ -62,6 +62,13 @@ def rc_params() -> dict[Any, Any]:
     from matplotlib import cycler  # type: ignore[attr-defined]
 
     return {**RC, "axes.prop_cycle": cycler(color=PALETTE)}
+
+
+def use_style() -> None:
+    """Give your own matplotlib figures the library's colour-blind-safe style."""
+    import matplotlib
+
+    matplotlib.rcParams.update(rc_params())
 
 
 @contextlib.contextmanager

@@ -9,26 +9,13 @@ import numpy as np
 
 from ldp_envs._style import BLACK, agent_line, figure, literal
 from ldp_envs.experiments.files import png
-from ldp_envs.experiments.result import confidence_margin
+from ldp_envs.experiments.result import confidence_margin, draw_curve
 from ldp_envs.experiments.store import Curves
 from ldp_envs.experiments.tables import by_env, epsilon_text
 
 Panel = Callable[[Any], None]
 
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
-
-
-def draw_curve(axes: Any, steps: np.ndarray, regret: np.ndarray, **line: Any) -> None:
-    """Mean regret against time, with its 95% confidence band."""
-    from matplotlib.ticker import EngFormatter
-
-    mean, margin = regret.mean(axis=0), confidence_margin(regret)
-    (drawn,) = axes.plot(steps, mean, marker="o" if len(steps) == 1 else None, **line)
-    axes.fill_between(
-        steps, mean - margin, mean + margin, color=drawn.get_color(), alpha=0.18, lw=0
-    )
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set(xlabel="step", ylabel="cumulative regret (mean, 95% interval)")
 
 
 def panels(cells: Sequence[Curves]) -> list[Panel]:

@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from ldp_envs._style import agent_line, literal
 from ldp_envs.accounting import Guarantee
 
 
@@ -38,6 +40,16 @@ class Result:
         """Half the width of the mean's 95% confidence interval; NaN with one seed."""
         return confidence_margin(self.regret)
 
+    def plot(self, axes: Any = None, **line: Any) -> None:
+        """Draw mean regret and its 95% band in the agent's colour. `line` goes to matplotlib."""
+        if axes is None:
+            import matplotlib.pyplot as plt
+
+            axes = plt.gca()
+        usual = agent_line(self.agent) | {"label": literal(self.agent)}
+        draw_curve(axes, self.steps, self.regret, **usual | line)
+        axes.legend()
+
     def __repr__(self) -> str:
         return (
             f"<Result: {self.agent}, regret {self.mean[-1]:,.1f} ± {self.margin[-1]:,.1f} after "
@@ -53,3 +65,16 @@ def confidence_margin(samples: np.ndarray) -> np.ndarray:
     if n < 2:
         return np.full(samples.shape[1:], math.nan)
     return stdtrit(n - 1, 0.975) * samples.std(axis=0, ddof=1) / math.sqrt(n)
+
+
+def draw_curve(axes: Any, steps: np.ndarray, regret: np.ndarray, **line: Any) -> None:
+    """Mean regret against time, with its 95% confidence band."""
+    from matplotlib.ticker import EngFormatter
+
+    mean, margin = regret.mean(axis=0), confidence_margin(regret)
+    (drawn,) = axes.plot(steps, mean, marker="o" if len(steps) == 1 else None, **line)
+    axes.fill_between(
+        steps, mean - margin, mean + margin, color=drawn.get_color(), alpha=0.18, lw=0
+    )
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set(xlabel="step", ylabel="cumulative regret (mean, 95% interval)")
