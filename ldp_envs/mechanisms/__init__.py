@@ -1,5 +1,8 @@
 """Randomisers and their estimators. Nothing here knows of Gymnasium."""
 
+from ldp_envs.mechanisms.biparties import BiParties
+from ldp_envs.mechanisms.categories import Histogram
+from ldp_envs.mechanisms.counting import KRR, OUE, SubsetSelection, UnaryRR
 from ldp_envs.mechanisms.custom import CustomMechanism
 from ldp_envs.mechanisms.hemisphere import Hemisphere
 from ldp_envs.mechanisms.numbers import (
@@ -10,14 +13,22 @@ from ldp_envs.mechanisms.numbers import (
     RandomizedResponse,
 )
 from ldp_envs.mechanisms.tree import TreeCounter
+from ldp_envs.mechanisms.weighted_optimal import WeightedOptimal
 
 __all__ = [
+    "KRR",
+    "OUE",
+    "BiParties",
     "CustomMechanism",
     "DiscreteLaplace",
     "Gaussian",
     "Hemisphere",
+    "Histogram",
     "Laplace",
     "Piecewise",
     "RandomizedResponse",
+    "SubsetSelection",
     "TreeCounter",
+    "UnaryRR",
+    "WeightedOptimal",
 ]
