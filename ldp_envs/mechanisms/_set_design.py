@@ -18,7 +18,7 @@ from scipy.linalg import cho_factor, cho_solve
 from threadpoolctl import threadpool_limits
 
 _LEAST_ROUNDS, _MOST_ROUNDS = 8, 40
-_STALLED = 2e-3  # the search ends once three rounds save less than this share of the error
+_STALLED = 4e-3  # the search ends once three rounds save less than this share of the error
 _ROUGH, _FINE = 5e-3, 1e-4  # how closely masses are optimised in a round, and at the end
 
 

@@ -64,6 +64,10 @@ class CategoryMechanism(Mechanism):
         """The exact variance of each estimate, were these the true counts."""
         raise NotImplementedError
 
+    def noise_variances(self) -> np.ndarray:
+        """For each category, the most variance that one report adds to its estimate."""
+        raise NotImplementedError
+
     def privatize(self, categories: Any, rng: Seed = None) -> np.ndarray:
         """A report for each category. Without `rng`, every draw comes from the operating system."""
         values = as_indices("categories", categories, self.n_categories)

@@ -51,6 +51,9 @@ class CountingMechanism(CategoryMechanism):
     def _count_variances(self, counts: np.ndarray) -> np.ndarray:
         return mark_variance(self.p, self.q, counts, counts.sum() - counts)
 
+    def noise_variances(self) -> np.ndarray:
+        return np.maximum(mark_variance(self.p, self.q, 1, 0), mark_variance(self.p, self.q, 0, 1))
+
 
 def mark_variance(p: Any, q: Any, holders: Any, others: Any) -> Any:
     """The variance of a category's estimate: each user's mark is an independent coin."""

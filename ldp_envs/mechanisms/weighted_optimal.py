@@ -73,9 +73,17 @@ class WeightedOptimal(CategoryMechanism):
         return np.bincount(values, minlength=len(self.sets)) @ self.estimates, len(values)
 
     def _count_variances(self, counts: np.ndarray) -> np.ndarray:
-        variances = self.table @ self.estimates**2  # of estimate j, under each other category
+        return counts @ self._variances
+
+    def noise_variances(self) -> np.ndarray:
+        return self._variances.max(axis=0)
+
+    @functools.cached_property
+    def _variances(self) -> np.ndarray:
+        """Entry (x, j) is the variance of one report's estimate of j, if the truth is x."""
+        variances = self.table @ self.estimates**2
         np.fill_diagonal(variances, (self.table * (self.estimates.T - 1) ** 2).sum(axis=1))
-        return counts @ variances
+        return variances
 
 
 def _least_variance_estimates(table: np.ndarray) -> np.ndarray:

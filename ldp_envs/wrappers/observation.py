@@ -12,6 +12,7 @@ from gymnasium import spaces
 from ldp_envs.accounting import Release
 from ldp_envs.jit import compilable
 from ldp_envs.mechanisms.base import NumberMechanism, VectorMechanism, as_numbers
+from ldp_envs.mechanisms.categories import CategoryMechanism, as_indices
 from ldp_envs.mechanisms.custom import as_mechanism
 from ldp_envs.problems.base import box
 from ldp_envs.wrappers.base import PrivacyWrapper
@@ -25,13 +26,16 @@ class PrivatizeObservation(PrivacyWrapper):
 
     A mechanism for numbers is applied to every entry, and **each entry costs its ε**. A vector
     mechanism costs ε for the whole array. A Dict observation takes one mechanism for all its
-    keys, or a dict with one for each.
+    keys, or a dict with one for each. A mechanism for categories takes a Discrete observation, and
+    gives an estimate of its one-hot vector for one ε.
 
-    >>> from ldp_envs.mechanisms import Hemisphere, Laplace
+    >>> from ldp_envs.mechanisms import KRR, Hemisphere, Laplace
     >>> PrivatizeObservation(gym.make("CartPole-v1"), Laplace(0.5, low=-3, high=3)).epsilon
     2.0
     >>> PrivatizeObservation(gym.make("CartPole-v1"), Hemisphere(0.5, dim=4, radius=3)).epsilon
     0.5
+    >>> PrivatizeObservation(gym.make("FrozenLake-v1"), KRR(1.0, 16)).observation_space.shape
+    (16,)
     """
 
     protects = "observation"
@@ -78,6 +82,8 @@ class PrivatizeObservation(PrivacyWrapper):
 def _plan(space: gym.Space, mechanism: Any) -> Any:
     if isinstance(space, spaces.Dict):
         return _DictPlan(space, mechanism)
+    if isinstance(mechanism, CategoryMechanism):
+        return _CategoryPlan(space, mechanism)
     if isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiBinary | spaces.MultiDiscrete):
         return _ArrayPlan(space, as_mechanism(mechanism))
     raise TypeError(f"can privatise Box, Discrete and Dict observations, got {space}")
@@ -107,6 +113,25 @@ class _ArrayPlan:
         values, out = as_numbers(obs).reshape(self.size), np.empty(math.prod(self.shape))
         self.mechanism.release_into(values, out, rng)
         return out.clip(self.low, self.high).astype(np.float32).reshape(self.shape)
+
+
+class _CategoryPlan:
+    """A Discrete observation becomes one report's unbiased estimate of its one-hot vector."""
+
+    def __init__(self, space: gym.Space, mechanism: CategoryMechanism) -> None:
+        self.mechanism, self.size = mechanism, mechanism.n_categories
+        if not isinstance(space, spaces.Discrete) or space.n != self.size:
+            name = type(mechanism).__name__
+            raise ValueError(f"this {name} needs a Discrete({self.size}) observation, got {space}")
+        self.first = int(space.start)
+        self.costs = (mechanism.cost("observation"),)
+        self.space = box(mechanism.lowest.min(initial=0), mechanism.highest.max(), self.size)
+
+    def release(self, obs: Any, rng: np.random.Generator) -> np.ndarray:
+        category = as_indices("categories", as_numbers(obs) - self.first, self.size).item()
+        out = np.empty(self.size)
+        self.mechanism.release_indicator(category, out, rng)
+        return out.astype(np.float32)
 
 
 class _DictPlan:
