@@ -40,9 +40,9 @@ def read_table(path: str | Path, column: str | None = None) -> Table:
     if sum(map(bool, names)) == 1:  # in a single column, an empty line is an empty cell
         empty = [line for line, row in rows.items() if not row and lines[0] < line < lines[-1]]
         lines = sorted(lines + empty)
-    cells = pd.DataFrame(list(body.values()), index=list(body), dtype=object)
-    cells = cells.reindex(index=lines, columns=range(len(names)), fill_value="")
-    cells, name_notes = _named(cells.where(cells.notna(), ""), names, path.name)
+    padded = [row + [""] * (len(names) - len(row)) for row in body.values()]
+    cells = pd.DataFrame(padded, index=list(body), dtype=object).reindex(lines, fill_value="")
+    cells, name_notes = _named(cells, names, path.name)
     return Table(path.name, cells, (*notes, *name_notes), _decimal_mark(body, separator))
 
 

@@ -1,0 +1,63 @@
+"""`ldp-envs histogram`."""
+
+import csv
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ldp_envs.cli import console
+from ldp_envs.experiments.files import write_csv
+from ldp_envs.experiments.histogram import column_histogram, plot_histogram
+
+_MOST_ROWS = 100
+
+
+def histogram(
+    file: Annotated[Path, Argument(help="A CSV, TSV or xlsx file, or a bundled table.")],
+    column: Annotated[str, Option(help="The column that holds each user's category.")],
+    epsilon: Annotated[float, Option(help="The privacy level of each row.")],
+    categories: Annotated[str | None, Option(help="All possible answers, with commas.")] = None,
+    weights: Annotated[Path | None, Option(help="A table of category and weight.")] = None,
+    mechanism: Annotated[str | None, Option(help="By default, that of least error.")] = None,
+    nonnegative: Annotated[
+        bool, Option("--nonnegative", help="Project onto possible counts, which adds bias.")
+    ] = False,
+    seed: Annotated[int | None, Option(help="Repeatable noise, which is not private.")] = None,
+    out: Annotated[Path, Option(help="The folder for the results.")] = Path("results/histogram"),
+) -> None:
+    """Estimate how common each category of a column is, under local privacy."""
+    names = None if categories is None else next(csv.reader([categories], skipinitialspace=True))
+    result = column_histogram(
+        file,
+        column,
+        epsilon,
+        categories=names,
+        weights=weights,
+        mechanism=mechanism,
+        nonnegative=nonnegative,
+        seed=seed,
+    )
+    for note in result.notes:  # about the raw file, so kept apart from the result
+        console.errors.print(f"note: {note}")
+    write_csv(out / "histogram.csv", result.table)
+    plot_histogram(result, out / "histogram.png")
+
+    header = ["category", "estimate", "95% interval", "weight", "weighted"][: 5 if weights else 3]
+    rows = [
+        [
+            "".join(c if c.isprintable() else "?" for c in row.category),
+            f"{row.estimate:z,.0f}",
+            f"{row.low:z,.0f} to {row.high:z,.0f}",
+            f"{row.weight:g}",
+            f"{row.weighted_estimate:z,.6g}",
+        ][: len(header)]
+        for row in result.table.head(_MOST_ROWS).itertuples()
+    ]
+    console.print_table(header, rows)
+    if len(rows) < len(result.table):
+        console.out.print(f"The first {len(rows)} of {len(result.table):,} categories.")
+    why = "" if mechanism else ", the mechanism of least expected error"
+    console.out.print(f"{result.users:,} answers through {type(result.mechanism).__name__}{why}.")
+    console.out.print(str(result.guarantee))
+    console.out.print(f"Wrote {out / 'histogram.csv'} and {out / 'histogram.png'}")

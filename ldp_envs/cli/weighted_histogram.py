@@ -1,0 +1,37 @@
+"""`ldp-envs reproduce weighted-histogram`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ldp_envs.cli import console
+from ldp_envs.cli.run import parse_value
+from ldp_envs.experiments.files import write_csv
+from ldp_envs.experiments.weighted_histogram import compare_mechanisms, plot_errors
+
+_OUT = Path("results/weighted-histogram")
+
+
+def reproduce_weighted_histogram(
+    categories: Annotated[int, Option(help="The number of categories.")] = 40,
+    users: Annotated[int, Option(help="Users in a survey, spread evenly.")] = 1000,
+    epsilon: Annotated[str, Option(help="Privacy levels, with commas.")] = "1,1.5,2,2.5,3",
+    repeats: Annotated[int, Option(help="Surveys behind each point.")] = 200,
+    seed: Annotated[int, Option(help="Seeds the simulation.")] = 0,
+    out: Annotated[Path, Option(help="The folder for the results.")] = _OUT,
+) -> None:
+    """Simulated against predicted error of weighted histograms (Wang et al., WASA 2016)."""
+    epsilons = [parse_value(item) for item in epsilon.split(",") if item.strip()]
+    with console.progress("Simulating") as report:
+        errors = compare_mechanisms(categories, users, epsilons, repeats, seed, report)
+    write_csv(out / "errors.csv", errors)
+    plot_errors(errors, out / "errors.png")
+
+    console.out.print("Weighted squared error per user, with 95% margins:")
+    rows = [
+        (family, name, f"{level:g}", f"{predicted:.4g}", f"{simulated:.4g} ± {margin:.3g}")
+        for family, level, name, predicted, simulated, margin in errors.itertuples(index=False)
+    ]
+    console.print_table(["weights", "mechanism", "ε", "predicted", "simulated"], rows, 2)
+    console.out.print(f"Wrote {out / 'errors.csv'} and {out / 'errors.png'}")

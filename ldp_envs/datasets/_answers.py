@@ -1,0 +1,96 @@
+"""One column of a table as answers to a survey, and the file that weighs its categories."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ldp_envs._checks import MAX_MAGNITUDE
+from ldp_envs.datasets._bundled import BUNDLED, bundled_table
+from ldp_envs.datasets._numbers import is_number
+from ldp_envs.datasets._read import read_table
+from ldp_envs.datasets._text import category_key, clean, counted, listed, name_key
+
+_FEW = 4  # up to this many different answers are never taken for names or free text
+
+
+@dataclass(frozen=True)
+class Answers:
+    """`codes[i]` is the place of answer i in `categories`. Both `codes` and `notes` are raw."""
+
+    column: str
+    categories: tuple[str, ...]
+    codes: list[int]
+    notes: tuple[str, ...]
+
+
+def read_answers(path: str | Path, column: str, categories: Sequence[str] | None) -> Answers:
+    """The filled cells of a column. Without `categories`, the list is read from the data."""
+    bundled = str(path) in BUNDLED and not Path(path).exists()
+    table = bundled_table(str(path)) if bundled else read_table(path, column)
+    cells = table.column(column)
+    where = f"{table.name}, column {cells.name!r}"
+    if not cells.values:
+        raise ValueError(f"{where} is empty")
+    if categories is None:
+        # Sorted, since the order of appearance would tell the first rows' answers.
+        categories = sorted(set(cells.values), key=_natural_order)
+        if len(categories) > max(_FEW, len(cells.values) / 2):
+            raise ValueError(
+                f"{where}: most answers differ, so a list of them would give away single rows; "
+                "name the categories, or choose another column"
+            )
+    places = index_categories(categories, "the list of categories")
+    found = {cell: places.get(category_key(cell), -1) for cell in set(cells.values)}
+    codes = [found[cell] for cell in cells.values]
+    if -1 in codes:
+        row = codes.index(-1)
+        raise ValueError(
+            f"{where}, line {cells.lines[row]}: unknown category {listed([cells.values[row]])}; "
+            f"correct it, or add it to {listed(categories, 10)}"
+        )
+    empty = (f"Left out {counted(cells.missing, 'row')} with no answer.",) if cells.missing else ()
+    return Answers(cells.name, tuple(map(clean, categories)), codes, table.notes + empty)
+
+
+def read_weights(path: str | Path) -> tuple[dict[str, float], tuple[str, ...]]:
+    """Each category's weight, and notes. The columns are `category` and `weight`, or any two."""
+    table = read_table(path, "weight")
+    named = {name_key(name): name for name in table.columns}
+    weight = named.get("weight") or named.get("weights")
+    category = named.get("category")
+    if len(table.columns) == 2:
+        weight = weight or next(name for name in reversed(table.columns) if name != category)
+        category = next(name for name in table.columns if name != weight)
+    if not (weight and category) or is_number(weight):
+        raise ValueError(
+            f"{table.name} needs the columns 'category' and 'weight', got {listed(table.columns)}"
+        )
+    numbers = table.numbers(weight)
+    by_line = dict(zip(numbers.lines, numbers.values, strict=True))
+    for line, label, cell in table.cells[[category, weight]].itertuples(name=None):
+        where = f"{table.name}, line {line}"
+        if not label:
+            raise ValueError(f"{where}: the category is empty")
+        if not 0 < by_line.get(line, 0) <= MAX_MAGNITUDE:
+            raise ValueError(
+                f"{where}: the weight of {listed([label])} must be a positive number "
+                f"up to {MAX_MAGNITUDE:g}, got {listed([cell])}"
+            )
+    labels = table.cells[category].tolist()
+    index_categories(labels, table.name)
+    return dict(zip(labels, numbers.values, strict=True)), table.notes + numbers.notes
+
+
+def index_categories(categories: Sequence[str], source: str) -> dict[str, int]:
+    """Each category's place, under the key that its spellings share."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(map(clean, categories)):
+        if not name:
+            raise ValueError(f"{source} has an empty name")
+        if places.setdefault(category_key(name), place) != place:
+            raise ValueError(f"{source} has {listed([name])} twice")
+    return places
+
+
+def _natural_order(name: str) -> tuple[float, str]:
+    return int(name) if name.isdecimal() and len(name) < 20 else float("inf"), category_key(name)
