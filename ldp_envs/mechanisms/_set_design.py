@@ -152,7 +152,7 @@ def best_sets(epsilon: float, weights: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The sets, and for each its chance under a category that it holds."""
     design, size = _Design(epsilon, weights), len(weights)
     rng = np.random.default_rng(0)  # only picks where to look, so the result is repeatable
-    added, most = max(60, size**2 // 10), max(200, size**2 // 2)
+    added, most = max(120, size**2 // 10), max(600, size**2 // 2)
     singles = np.eye(size, dtype=bool)
     tails = np.argsort(np.argsort(-weights, kind="stable")) >= np.arange(size)[:, None]
     scattered = rng.random((added, size)) < design.odds / (1 + design.odds)

@@ -61,6 +61,13 @@ def test_weighted_optimal_is_never_beaten(epsilon, weights):
     assert WeightedOptimal(epsilon, weights).expected_error(weights) <= 1.01 * least
 
 
+def test_weighted_optimal_finds_subset_selection_where_that_needs_every_pair():
+    subsets = SubsetSelection(2.3, 20)
+    assert subsets.size == 2
+    error = WeightedOptimal(2.3, [1] * 20).expected_error()
+    assert error == pytest.approx(subsets.expected_error(), rel=0.005)
+
+
 def test_weighted_optimal_matches_a_general_solver_over_all_sets():
     weights = np.array([1.0, 6, 2, 3, 0.5])
     v = np.array(list(itertools.product([1, math.e], repeat=5)))[1:-1]

@@ -72,7 +72,8 @@ def test_without_privacy_the_report_is_the_truth(name):
 def test_the_reference_scores():
     leader = ldp_envs.evaluate(survey(), FollowTheLeader, seeds=3000)
     assert leader.engine == "compiled"
-    assert leader.mean[-1] == pytest.approx(88, abs=4)
+    # 85.2 comes from drawing each step's marks as one multinomial, 20,000 times.
+    assert leader.mean[-1] == pytest.approx(85.2, abs=4)
     uniform = ldp_envs.evaluate(survey(), Uniform, seeds=5, engine="python")
     assert uniform.mean[-1] == pytest.approx(225, abs=7)
 
