@@ -83,6 +83,8 @@ def read_weights(path: str | Path) -> tuple[dict[str, float], tuple[str, ...]]:
 
 def index_categories(categories: Sequence[str], source: str) -> dict[str, int]:
     """Each category's place, under the key that its spellings share."""
+    if len(categories) == 0:
+        raise ValueError(f"{source} is empty")
     places: dict[str, int] = {}
     for place, name in enumerate(map(clean, categories)):
         if not name:

@@ -104,6 +104,7 @@ def test_forms_of_the_weights_file(text):
         ("--categories tea,coffee", "", "line 2902: unknown category 'milk'"),
         ("--categories tea,coffee,milk,Tea", "", "'Tea' twice"),
         ("--categories tea,,milk", "", "empty name"),
+        ("--categories=", "", "the list of categories is empty"),
         ("--column id", "", "would give away single rows"),
         ("--column drinks", "", "no column 'drinks'"),
         ("--epsilon inf", "", "epsilon must be positive"),
