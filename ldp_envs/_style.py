@@ -32,6 +32,7 @@ _AGENTS = {
     "dpimed": (WINE, "--"),
     "lazydpts": (BLUE, "--"),
     "successiveelimination": (OLIVE, "--"),
+    "followtheleader": (WINE, "-"),
     "ppo": (BLACK, "-"),
 }
 

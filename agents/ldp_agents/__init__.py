@@ -3,6 +3,7 @@
 from ldp_agents.dpimed import DPIMED
 from ldp_agents.dpklucb import DPKLUCB
 from ldp_agents.epsilon_greedy import EpsilonGreedy
+from ldp_agents.follow_the_leader import FollowTheLeader
 from ldp_agents.greedy import Greedy
 from ldp_agents.joint_linucb import JointLinUCB
 from ldp_agents.klucb import KLUCB
@@ -23,6 +24,7 @@ __all__ = [
     "LDPSGD",
     "UCB",
     "EpsilonGreedy",
+    "FollowTheLeader",
     "Greedy",
     "JointLinUCB",
     "LazyDPTS",

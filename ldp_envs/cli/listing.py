@@ -10,7 +10,7 @@ from ldp_envs.cli.console import print_table
 from ldp_envs.datasets import BUNDLED
 from ldp_envs.envs import ENV_IDS
 from ldp_envs.experiments.agents import installed_agents
-from ldp_envs.mechanisms.names import NUMBER_MECHANISMS
+from ldp_envs.mechanisms.names import CATEGORY_MECHANISMS, NUMBER_MECHANISMS
 
 
 def list_parts() -> None:
@@ -20,6 +20,7 @@ def list_parts() -> None:
     groups: dict[str, dict[str, Any]] = {
         "environment": envs,
         "mechanism": NUMBER_MECHANISMS,
+        "category mechanism": CATEGORY_MECHANISMS,
         "agent": agents,
     }
     for kind, parts in groups.items():

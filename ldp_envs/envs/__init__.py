@@ -6,6 +6,7 @@ ENV_IDS = {
     "PrivateBandit-v0": "bandit:PrivateBandit",
     "PrivateLinearBandit-v0": "linear:PrivateLinearBandit",
     "PrivateDatasetBandit-v0": "dataset:PrivateDatasetBandit",
+    "PrivateSurvey-v0": "survey:PrivateSurvey",
 }
 
 for _id, _path in ENV_IDS.items():
