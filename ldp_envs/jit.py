@@ -13,6 +13,7 @@ Rules for methods that compiled code calls:
 - A method name takes the same number of arguments in every compilable class.
 - They use `math`, plain loops and float64: NumPy's sums round differently from numba's.
 
+`bind` compiles a function over parts, and `Pack` hands it many parts of one kind.
 This module is internal. Importing it does not import numba.
 """
 
@@ -23,9 +24,9 @@ import inspect
 import sys
 import threading
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, ClassVar, TypeVar, cast, get_origin
 
 import numpy as np
@@ -130,6 +131,44 @@ def bind(function: Callable[..., Any], *args: Any) -> Callable[..., Any]:
     return call
 
 
+class Pack:
+    """Many parts of one kind, as a single argument for `bind`. Code reads them with `pick`.
+
+    Each twin is laid out once, as a row of addresses and numbers, so a call costs the same for any
+    number of parts. The pack keeps alive all that the rows point to. It cannot be copied.
+    """
+
+    def __init__(self, parts: Sequence[Any]) -> None:
+        shapes: list[list[Any]] = [[] for _ in parts]
+        self._twins = [_lower(part, shape) for part, shape in zip(parts, shapes, strict=True)]
+        self.shape = shapes[0]
+        if any(shape != self.shape for shape in shapes):
+            raise NotCompilableError("the parts of a pack must all be of one kind")
+        self.kind = _numba().typeof(self._twins[0])
+        target = importlib.import_module("numba.core.registry").cpu_target.target_context
+        target.refresh()
+        words = -(-target.get_abi_sizeof(target.get_value_type(self.kind)) // 8)
+        self.rows = np.zeros((len(parts), words), np.int64)
+        for twin, row in zip(self._twins, self.rows, strict=True):
+            _compile((_fill, *self.shape), (row, twin))((row, twin))
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a pack holds addresses, which a copy would leave dangling")
+
+
+def pick(parts: Any, index: int) -> Any:
+    """`parts[index]`: of a list when interpreted, and of a `Pack` when compiled."""
+    return parts[index]
+
+
+def _fill(row: np.ndarray, twin: Any) -> None:
+    _intrinsics.store(row, twin)
+
+
+_intrinsics = ModuleType("intrinsics")  # `_numba` fills it; compiled code can look into a module
+_new_functions.append((pick, lambda pack, i: _intrinsics.load(pack[0], pack[1][i]), _OPTIONS))
+
+
 def _lower(value: Any, shape: list[Any]) -> Any:
     """The value as compiled code sees it. All that decides its numba type goes into `shape`."""
     kind = type(value)
@@ -140,6 +179,9 @@ def _lower(value: Any, shape: list[Any]) -> Any:
     if kind in (np.random.Generator, int, float, bool):
         shape.append(kind)
         return value
+    if kind is Pack:
+        shape += [Pack, *value.shape]
+        return value.kind, value.rows
     twin = vars(kind).get("Twin")
     if twin is None or not twin.methods.isdisjoint(vars(value)):
         raise NotCompilableError(f"{kind.__name__} is not written for the compiled loop")
@@ -211,6 +253,10 @@ def _numba() -> Any:
     """Import numba and tell it of the methods and functions declared since the last call."""
     numba, extending = map(importlib.import_module, ("numba", "numba.extending"))
     with _lock:
+        if not hasattr(_intrinsics, "load"):
+            vars(_intrinsics).update(
+                store=extending.intrinsic(_store), load=extending.intrinsic(_load)
+            )
         while _new_methods:
             name = _new_methods.pop()
 
@@ -224,3 +270,39 @@ def _numba() -> Any:
             public, source, options = _new_functions.pop()
             extending.overload(public, strict=False, jit_options=options)(lambda *_, f=source: f)
     return numba
+
+
+def _store(_: Any, row: Any, twin: Any) -> Any:
+    """Machine code that writes a twin into a row, without its reference counts."""
+    types = _numba().types
+
+    def borrowed(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.BaseTuple):
+            for i, member in enumerate(kind):
+                field = borrowed(context, builder, member, builder.extract_value(value, i))
+                value = builder.insert_value(value, field, i)
+        elif isinstance(kind, types.Array | types.NumPyRandomGeneratorType):
+            # The count dies with this call. Numba skips a null one, and the pack owns the memory.
+            fields = context.make_helper(builder, kind, value)
+            fields.meminfo = fields.meminfo.type(None)
+            value = fields._getvalue()
+        return value
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = borrowed(context, builder, twin, args[1])
+        data = context.make_array(row)(context, builder, args[0]).data
+        builder.store(value, builder.bitcast(data, value.type.as_pointer()))
+        return context.get_dummy_value()
+
+    return types.none(row, twin), build
+
+
+def _load(_: Any, kind: Any, row: Any) -> Any:
+    """Machine code that reads a twin back from its row."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(row)(context, builder, args[1]).data
+        layout = context.get_value_type(kind.instance_type)
+        return builder.load(builder.bitcast(data, layout.as_pointer()), typ=layout)
+
+    return kind.instance_type(kind, row), build
