@@ -1,0 +1,188 @@
+"""The vector form of every id: each sub-env's own `start` and `advance`, in one compiled call."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.envs.registration import load_env_creator
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from ldp_envs import jit
+from ldp_envs._checks import check_choice, check_count
+from ldp_envs.envs import ENV_IDS
+from ldp_envs.envs._replicas import replicate
+from ldp_envs.jit import pick
+from ldp_envs.wrappers._members import final_info, reset_mask, spread_seed
+from ldp_envs.wrappers.queries import problem_of
+
+MAX_ENVS = 100_000
+
+
+class PrivateVectorEnv(VectorEnv):
+    """What `gym.make_vec` returns for our ids. Other arguments are those of the single env.
+
+    Args:
+        autoreset_mode: An `AutoresetMode`, or its value: "NextStep", "SameStep" or "Disabled".
+        engine: "compiled", "python", or "auto" for the first that can run. All give equal numbers.
+
+    >>> envs = gym.make_vec("PrivateBandit-v0", 8, n_arms=3, engine="python")
+    >>> envs.reset(seed=0)[0].shape
+    (8, 7)
+    """
+
+    def __init__(
+        self,
+        env_id: str,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        engine: str = "auto",
+        render_mode: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if render_mode is not None:
+            raise ValueError(
+                f"render_mode={render_mode!r} needs gym.make, or make_vec with "
+                'vectorization_mode="sync": the native vector env does not render'
+            )
+        self.num_envs = n = check_count("num_envs", num_envs, MAX_ENVS)
+        mode = getattr(autoreset_mode, "value", autoreset_mode)
+        modes = [known.value for known in AutoresetMode]
+        self._mode = AutoresetMode(check_choice("autoreset_mode", mode, modes))
+        self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
+
+        single: Any = load_env_creator(str(gym.spec(env_id).entry_point))(**kwargs)
+        self.single_observation_space = single.observation_space
+        self.single_action_space = single.action_space
+        self.observation_space = batch_space(single.observation_space, n)
+        self.action_space = batch_space(single.action_space, n)
+        self._horizon, self._arms = single.horizon, single._arms
+        self._engine = _choose_engine(engine, single._pipeline)
+        self._members = replicate(single, n, shared=kwargs.values())
+        self._problems = [problem_of(env) for env in self._members]
+
+        self._actions = np.zeros((n, *single.action_space.shape), int if self._arms else float)
+        self._obs = np.zeros((n, *single.observation_space.shape), np.float32)
+        self._rewards, self._past_regret = np.zeros(n), np.zeros(n)
+        self._steps_left = np.zeros(n, int)
+        self._ended: np.ndarray | None = None  # until the first reset
+
+    @property
+    def horizon(self) -> int:
+        return int(self._horizon)
+
+    @property
+    def engine(self) -> str:
+        """Which one runs: "compiled" or "python"."""
+        return self._engine
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Restart all sub-envs, or those in `options["reset_mask"]`.
+
+        With a list of seeds, sub-env i is the single env under `seed[i]`, bit for bit.
+        """
+        mask, seeds = reset_mask(options, self.num_envs), spread_seed(seed, self.num_envs)
+        if self._ended is None and not mask.all():
+            raise ResetNeeded("the first reset() must restart every sub-env; give no reset_mask")
+        if seed is not None and not np.iterable(seed):
+            super().reset(seed=int(seed))  # np_random, which we never use
+        for i in np.flatnonzero(mask).tolist():
+            self._members[i].reseed(seeds[i])
+        self._play(mask, False)
+        self._ended = self._steps_left == 0
+        return self._obs.copy(), {}
+
+    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict]:
+        if self._ended is None:
+            raise ResetNeeded("the episodes have not begun; call reset() before step()")
+        if self._mode is AutoresetMode.DISABLED and self._ended.any():
+            raise ResetNeeded(
+                f"sub-env {self._ended.argmax()} has reached its horizon; "
+                'call reset(options={"reset_mask": terminated}) before step()'
+            )
+        self._actions[...] = self._checked(actions)
+        self._play(self._ended, True)
+        rewards, terminated, info = self._rewards.copy(), self._steps_left == 0, {}
+        if self._mode is AutoresetMode.SAME_STEP and terminated.any():
+            info = final_info(self._obs.copy(), terminated)
+            self._play(terminated, False)
+        self._ended = self._steps_left == 0
+        return self._obs.copy(), rewards, terminated, np.zeros(self.num_envs, bool), info
+
+    def _checked(self, actions: Any) -> np.ndarray:
+        """Compiled code checks no index, so all of them are checked here."""
+        given, shape = np.asarray(actions), self._actions.shape
+        if given.shape != shape:
+            raise ValueError(f"actions must have shape {shape}, got {given.shape}")
+        if not self._arms:
+            if given.dtype.kind not in "biuf" or not np.isfinite(given).all():
+                raise ValueError("actions must be finite scores")
+        elif given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= self._arms:
+            shown = np.array2string(given, threshold=8)
+            raise ValueError(
+                f"actions must be whole numbers from 0 to {self._arms - 1}, got {shown}"
+            )
+        return given
+
+    @functools.cached_property
+    def _play(self) -> Callable[[np.ndarray, bool], None]:
+        parts = [env._pipeline for env in self._members], self._problems
+        state = self._actions, self._obs, self._rewards, self._steps_left, self._past_regret
+        if self._engine == "python":
+            return functools.partial(_play_all, *parts, *state, self._horizon)
+        return jit.bind(_play_all, *map(jit.Pack, parts), *state, self._horizon)
+
+    @property
+    def _total_regret(self) -> np.ndarray:
+        """Of each sub-env, over all its episodes."""
+        return self._past_regret + [problem.regret[0] for problem in self._problems]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_play"}
+
+
+def _play_all(
+    pipelines: Any,
+    problems: Any,
+    actions: np.ndarray,
+    obs: np.ndarray,
+    rewards: np.ndarray,
+    steps_left: np.ndarray,
+    past_regret: np.ndarray,
+    horizon: int,
+    starting: np.ndarray,
+    stepping: bool,
+) -> None:
+    """Begin an episode in each sub-env that is `starting`. If `stepping`, the others advance."""
+    for i in range(len(starting)):
+        if starting[i]:
+            past_regret[i] += pick(problems, i).regret[0]
+            pick(pipelines, i).start(obs[i])
+            rewards[i], steps_left[i] = 0.0, horizon
+        elif stepping:
+            rewards[i] = pick(pipelines, i).advance(actions[i], obs[i])
+            steps_left[i] -= 1
+
+
+def _choose_engine(engine: str, pipeline: Any) -> str:
+    if check_choice("engine", engine, ("auto", "compiled", "python")) != "python":
+        try:
+            jit.bind(_play_all, pipeline)
+            return "compiled"
+        except jit.NotCompilableError as error:
+            if engine == "compiled":
+                raise ValueError(f'{error}; use engine="python"') from None
+    return "python"
+
+
+def __getattr__(name: str) -> Callable[..., PrivateVectorEnv]:
+    """An entry point for each id. Gymnasium passes no id, and only a text survives `to_json`."""
+    if name not in ENV_IDS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return functools.partial(PrivateVectorEnv, name)

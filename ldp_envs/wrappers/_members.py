@@ -1,0 +1,84 @@
+"""A vector env seen as single envs, and the conventions that all our vector classes share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AsyncVectorEnv, AutoresetMode, VectorEnv, VectorWrapper
+
+from ldp_envs._checks import check_count
+
+T = TypeVar("T")
+
+
+def members(env: VectorEnv) -> list[gym.Env]:
+    """For each sub-env, a single env with the same privacy layers: to ask, never to step."""
+    while isinstance(env, VectorWrapper) and not hasattr(env, "_members"):
+        env = env.env
+    if isinstance(env, AsyncVectorEnv):
+        copies = [build() for build in env.env_fns]
+        for copy in copies:
+            copy.close()
+        return copies
+    known = getattr(env, "_members", None) or getattr(env, "envs", None)
+    if isinstance(known, list) and all(isinstance(member, gym.Env) for member in known):
+        return known
+    unknown: gym.Env = gym.Env()
+    unknown.observation_space = env.single_observation_space
+    unknown.action_space = env.single_action_space
+    return [unknown] * env.num_envs
+
+
+def live_members(env: VectorEnv) -> list[gym.Env]:
+    """The sub-envs in their present state; copies, if they live in other processes."""
+    inner = env.unwrapped
+    return list(
+        inner.get_attr("unwrapped") if isinstance(inner, AsyncVectorEnv) else members(inner)
+    )
+
+
+def agreed(question: Callable[[gym.Env], T], env: VectorEnv) -> T:
+    """The answer that all sub-envs give. The first one's alone might overstate their privacy."""
+    first, *others = map(question, members(env))
+    if any(answer != first for answer in others):
+        raise ValueError(f"the sub-envs of {env} differ in {question.__name__}; ask each of them")
+    return first
+
+
+def spread_seed(seed: Any, count: int) -> list[int | None]:
+    """A seed for each sub-env. Integer s gives sub-env i the seed (s + 1)·2³² + i.
+
+    With Gymnasium's s + i, runs 0 and 1 would share all their streams but one, and training would
+    meet the very instances that `evaluate` draws from seeds 0, 1, 2, ...
+    """
+    if seed is None:
+        return [None] * count
+    if isinstance(seed, str) or not np.iterable(seed):
+        first = (check_count("seed", seed, least=0) + 1) << 32
+        return list(range(first, first + count))
+    seeds = [None if each is None else check_count("each seed", each, least=0) for each in seed]
+    if len(seeds) != count:
+        raise ValueError(f"seed must list one seed for each of {count} envs, got {len(seeds)}")
+    return seeds
+
+
+def reset_mask(options: dict[str, Any] | None, count: int) -> np.ndarray:
+    """Which sub-envs a call of `reset` restarts."""
+    mask = np.array((options or {}).get("reset_mask", np.ones(count, bool)))
+    if mask.dtype != bool or mask.shape != (count,):
+        raise ValueError(f"reset_mask must be {count} booleans, got {mask.dtype} {mask.shape}")
+    return mask
+
+
+def autoreset_mode(env: VectorEnv) -> AutoresetMode:
+    return AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+
+
+def final_info(observations: Any, ended: np.ndarray) -> dict[str, Any]:
+    """The `info` of a same-step autoreset: the last observations, and nothing else."""
+    final = np.full(len(ended), None, object)
+    for i in np.flatnonzero(ended):
+        final[i] = observations[i]
+    masks = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+    return {"final_obs": final, "final_info": {}, **masks}

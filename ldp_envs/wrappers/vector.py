@@ -1,0 +1,143 @@
+"""The privatising wrappers for any Gymnasium vector env.
+
+Each sub-env has a single wrapper of its own, which is never stepped. It lends its checks, its
+guarantee and its random stream, so under a list of seeds both forms release the same numbers.
+"""
+
+import copy
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector.utils import batch_space, concatenate, create_empty_array, iterate
+
+from ldp_envs.wrappers import observation, reward
+from ldp_envs.wrappers._members import autoreset_mode, final_info, members, reset_mask, spread_seed
+
+__all__ = ["PrivatizeObservation", "PrivatizeReward"]
+
+Step = tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
+
+
+class _VectorPrivacyWrapper(VectorWrapper):
+    """Of `info` only `final_obs` gets through, and `render` is refused."""
+
+    protects: ClassVar[str]
+    _single: ClassVar[Any]
+
+    def __init__(self, env: VectorEnv, mechanism: Any) -> None:
+        if not isinstance(env, VectorEnv):
+            single = f"ldp_envs.wrappers.{type(self).__name__}"
+            raise TypeError(f"expected a vector env, got {env!r}; for one env use {single}")
+        super().__init__(env)
+        self.metadata = {**env.metadata, "render_modes": []}
+        self._members = []
+        for member in members(env):
+            seen: gym.Env = gym.Wrapper(member)  # as the vector wrappers inside may have changed it
+            seen.observation_space = env.single_observation_space
+            self._members.append(self._single(seen, mechanism))
+
+    @property
+    def epsilon(self) -> float:
+        """What this wrapper alone spends on one step of one sub-env."""
+        return float(self._members[0].epsilon)
+
+    @property
+    def mechanism(self) -> Any:
+        return self._members[0].mechanism
+
+    def _reset(self, seed: Any, options: dict[str, Any] | None) -> tuple[Any, np.ndarray]:
+        """The inner observations, and which sub-envs were restarted."""
+        mask, seeds = reset_mask(options, self.num_envs), spread_seed(seed, self.num_envs)
+        for i in np.flatnonzero(mask):
+            self._members[i]._stream.reset(seeds[i])
+        return self.env.reset(seed=seed, options=copy.copy(options))[0], mask
+
+    @property
+    def render_mode(self) -> None:  # type: ignore[override]
+        return None
+
+    def render(self) -> None:
+        self._members[0].render()
+
+
+class PrivatizeReward(_VectorPrivacyWrapper):
+    """Replaces each reward with an unbiased, private estimate of it, after clipping.
+
+    The step on which a sub-env resets itself belongs to nobody: it pays 0 and draws no noise.
+
+    >>> from ldp_envs.mechanisms import Laplace
+    >>> envs = PrivatizeReward(gym.make_vec("CartPole-v1", 4), Laplace(2.0))
+    >>> envs.protects, envs.epsilon
+    ('reward', 2.0)
+    """
+
+    protects = "reward"
+    _single = reward.PrivatizeReward
+
+    def __init__(self, env: VectorEnv, mechanism: Any) -> None:
+        super().__init__(env, mechanism)
+        self._restarting = np.zeros(self.num_envs, bool)
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+        obs, mask = self._reset(seed, options)
+        self._restarting[mask] = False
+        return obs, {}
+
+    def step(self, actions: Any) -> Step:
+        obs, rewards, terminated, truncated, info = self.env.step(actions)
+        released = np.zeros(self.num_envs)
+        for i in np.flatnonzero(~self._restarting).tolist():
+            member = self._members[i]
+            released[i] = member.mechanism.release(float(rewards[i]), member.rng)
+        ended = np.logical_or(terminated, truncated)
+        if autoreset_mode(self) is AutoresetMode.NEXT_STEP:
+            self._restarting = ended
+        info = final_info(info["final_obs"], ended) if "final_obs" in info else {}
+        return obs, released, terminated, truncated, info
+
+
+class PrivatizeObservation(_VectorPrivacyWrapper):
+    """Replaces each observation, final ones included, with an unbiased, private estimate of it.
+
+    No observation is released twice: sub-envs that a partial reset skips repeat their last release.
+
+    >>> from ldp_envs.mechanisms import Hemisphere
+    >>> envs = PrivatizeObservation(gym.make_vec("CartPole-v1", 8), Hemisphere(0.5, 4, radius=3))
+    >>> envs.reset(seed=0)[0].shape, envs.epsilon
+    ((8, 4), 0.5)
+    """
+
+    protects = "observation"
+    _single = observation.PrivatizeObservation
+
+    def __init__(self, env: VectorEnv, mechanism: Any) -> None:
+        super().__init__(env, mechanism)
+        self.single_observation_space = self._members[0].observation_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._shown: list[Any] = [None] * self.num_envs
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+        return self._show(*self._reset(seed, options)), {}
+
+    def step(self, actions: Any) -> Step:
+        obs, rewards, terminated, truncated, inner = self.env.step(actions)
+        info = {}
+        if "final_obs" in inner:
+            ended = np.logical_or(terminated, truncated)
+            final = {i: self._release(i, inner["final_obs"][i]) for i in np.flatnonzero(ended)}
+            info = final_info(final, ended)
+        return self._show(obs, np.ones(self.num_envs, bool)), rewards, terminated, truncated, info
+
+    def _show(self, obs: Any, fresh: np.ndarray) -> Any:
+        for i, raw in enumerate(iterate(self.env.observation_space, obs)):
+            if fresh[i] or self._shown[i] is None:
+                self._shown[i] = self._release(i, raw)
+        space = self.single_observation_space
+        batch: Any = create_empty_array(space, self.num_envs)
+        return concatenate(space, self._shown, batch)
+
+    def _release(self, i: Any, obs: Any) -> Any:
+        member = self._members[i]
+        return member._plan.release(obs, member.rng)
