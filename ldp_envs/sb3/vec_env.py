@@ -34,7 +34,6 @@ class _Adapter(VecEnv):
             )
         self._seed: int | None = None
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
-        self.render_mode = None
 
     def seed(self, seed: int | None = None) -> list[int | None]:
         self._seed = seed

@@ -14,8 +14,12 @@ T = TypeVar("T")
 
 def members(env: VectorEnv) -> list[gym.Env]:
     """For each sub-env, a single env with the same privacy layers: to ask, never to step."""
-    while isinstance(env, VectorWrapper) and not hasattr(env, "_members"):
-        env = env.env
+    if isinstance(env, VectorWrapper) and not hasattr(env, "_members"):
+        # Someone else's wrapper, which may change anything. A blank one marks its place.
+        marked: list[gym.Env] = [gym.Wrapper(member) for member in members(env.env)]
+        for member in marked:
+            member.observation_space = env.single_observation_space
+        return marked
     if isinstance(env, AsyncVectorEnv):
         copies = [build() for build in env.env_fns]
         for copy in copies:

@@ -7,7 +7,6 @@ guarantee and its random stream, so under a list of seeds both forms release the
 import copy
 from typing import Any, ClassVar
 
-import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array, iterate
@@ -32,11 +31,7 @@ class _VectorPrivacyWrapper(VectorWrapper):
             raise TypeError(f"expected a vector env, got {env!r}; for one env use {single}")
         super().__init__(env)
         self.metadata = {**env.metadata, "render_modes": []}
-        self._members = []
-        for member in members(env):
-            seen: gym.Env = gym.Wrapper(member)  # as the vector wrappers inside may have changed it
-            seen.observation_space = env.single_observation_space
-            self._members.append(self._single(seen, mechanism))
+        self._members = [self._single(member, mechanism) for member in members(env)]
 
     @property
     def epsilon(self) -> float:
@@ -67,6 +62,7 @@ class PrivatizeReward(_VectorPrivacyWrapper):
 
     The step on which a sub-env resets itself belongs to nobody: it pays 0 and draws no noise.
 
+    >>> import gymnasium as gym
     >>> from ldp_envs.mechanisms import Laplace
     >>> envs = PrivatizeReward(gym.make_vec("CartPole-v1", 4), Laplace(2.0))
     >>> envs.protects, envs.epsilon
@@ -103,6 +99,7 @@ class PrivatizeObservation(_VectorPrivacyWrapper):
 
     No observation is released twice: sub-envs that a partial reset skips repeat their last release.
 
+    >>> import gymnasium as gym
     >>> from ldp_envs.mechanisms import Hemisphere
     >>> envs = PrivatizeObservation(gym.make_vec("CartPole-v1", 8), Hemisphere(0.5, 4, radius=3))
     >>> envs.reset(seed=0)[0].shape, envs.epsilon

@@ -169,6 +169,14 @@ def test_sub_envs_share_one_copy_of_a_table():
     assert not np.shares_memory(first.order, second.order)
 
 
+@pytest.mark.parametrize("name", ENV_IDS)
+def test_nan_is_no_action(name):
+    envs = gym.make_vec(name, 2, engine="python")
+    envs.reset()
+    with pytest.raises(ValueError, match="actions must"):
+        envs.step(np.full(envs.action_space.shape, np.nan))
+
+
 @pytest.mark.parametrize("actions", [[0, -1], [0, 10], [0, 1.5], [0], 0, [[0], [1]], ["0", "1"]])
 def test_bad_actions_are_refused_before_any_sub_env_moves(actions):
     envs = gym.make_vec(BANDIT, 2)
