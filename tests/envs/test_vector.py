@@ -74,6 +74,7 @@ def test_a_list_of_seeds_matches_single_envs_bit_for_bit(name, engine, mode):
         (BANDIT, {"horizon": 1, "n_arms": 1}),
         (BANDIT, {"means": np.array([0.2, 0.4]), "epsilon": math.inf, "engine": "python"}),
         (BANDIT, {"mechanism": Coin(), "horizon": 7}),
+        (BANDIT, {"trust": "secure", "n_arms": 2, "horizon": 7}),
         ("PrivateLinearBandit-v0", {"features": "arm", "context_epsilon": 2, "horizon": 7}),
     ],
 )
