@@ -9,6 +9,7 @@ pytest.importorskip("stable_baselines3")
 
 import torch
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
 
 from ldp_envs import evaluate, ground_truth
@@ -184,3 +185,10 @@ def test_ppo_learns_the_default_linear_env_from_private_rewards():
     env = gym.make(LINEAR)
     uniform = evaluate(env, "uniform", 2, engine="python").mean[-1]
     assert evaluate(env, Pretrained(model), 2).mean[-1] < uniform / 4
+
+
+def test_the_callback_works_with_sb3s_own_make_vec_env():
+    log = RegretCallback()
+    envs = make_vec_env(BANDIT, 2, env_kwargs={"means": [1, 0], "horizon": 10})
+    A2C("MlpPolicy", envs, seed=0).learn(40, log)
+    assert len(log.episodes) == 4 and log.regret == [sum(log.episodes)] != [0]
