@@ -32,7 +32,7 @@ def draw_direction(out: np.ndarray, rng: np.random.Generator) -> None:
         squares += value * value
     scale = 1 / math.sqrt(squares)
     for i in range(len(out)):
-        out[i] *= scale
+        out[i] = float(out[i]) * scale  # NumPy alone would round `scale` to a float32
 
 
 @helper

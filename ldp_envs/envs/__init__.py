@@ -11,4 +11,10 @@ ENV_IDS = {
 
 for _id, _path in ENV_IDS.items():
     # The envs check order and actions themselves, so gym.make need add no wrapper.
-    gym.register(_id, f"{__name__}.{_path}", order_enforce=False, disable_env_checker=True)
+    gym.register(
+        _id,
+        f"{__name__}.{_path}",
+        vector_entry_point=f"{__name__}.vector:{_id}",
+        order_enforce=False,
+        disable_env_checker=True,
+    )

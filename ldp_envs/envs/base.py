@@ -14,7 +14,7 @@ from ldp_envs.mechanisms import Hemisphere
 from ldp_envs.mechanisms.names import resolve_number_mechanism
 from ldp_envs.problems.base import Episodic
 from ldp_envs.wrappers import PrivatizeObservation, PrivatizeReward
-from ldp_envs.wrappers.queries import feedback, guarantee
+from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
 
 
 class PrivateEnv(Episodic):
@@ -36,6 +36,7 @@ class PrivateEnv(Episodic):
         self._inner_layer = released
         self._pipeline = released if summary is None else summary
         self._notes = notes
+        self._truth, self._past_regret = problem_of(released).regret, 0.0
         self.shows_history = summary is not None
         self.feedback = feedback(released)
         horizon = self.feedback.horizon or 0
@@ -84,7 +85,13 @@ class PrivateEnv(Episodic):
     def reseed(self, seed: int | None) -> None:
         self._pipeline.reseed(seed)
 
+    @property
+    def _total_regret(self) -> float:
+        """Over all episodes, for evaluators who look only after an automatic reset."""
+        return self._past_regret + float(self._truth[0])
+
     def start(self, obs: np.ndarray) -> None:
+        self._past_regret = self._total_regret
         self._pipeline.start(obs)
 
     def advance(self, action: Any, obs: np.ndarray) -> float:

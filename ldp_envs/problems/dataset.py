@@ -26,6 +26,8 @@ class LabelledRows(Problem):
 
     def __init__(self, table: LabelledTable, horizon: int | None) -> None:
         self.features, self.labels = table.features, table.labels
+        # Read-only arrays are shared among the sub-envs of a vector env, not copied.
+        self.features.flags.writeable = self.labels.flags.writeable = False
         rows, dim = self.features.shape
         self.length = check_count("horizon", rows if horizon is None else horizon, MAX_HORIZON)
         self.uses = -(-self.length // rows)

@@ -1,5 +1,6 @@
 """Gymnasium wrappers that put a mechanism between any environment and its agent."""
 
+from ldp_envs.wrappers import vector
 from ldp_envs.wrappers.central import CentralRelease
 from ldp_envs.wrappers.observation import PrivatizeObservation
 from ldp_envs.wrappers.reward import PrivatizeReward
@@ -12,4 +13,5 @@ __all__ = [
     "PrivatizeReward",
     "SecureRelease",
     "ShuffleRelease",
+    "vector",
 ]

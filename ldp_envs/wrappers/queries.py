@@ -7,17 +7,22 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.vector import VectorEnv
 
 from ldp_envs.accounting import Guarantee
 from ldp_envs.problems.base import Problem
 from ldp_envs.problems.feedback import Feedback
+from ldp_envs.wrappers._members import agreed, live_members
 
 
 @dataclass(frozen=True)
 class GroundTruth:
-    """A snapshot for evaluators: the episode's pseudo-regret so far, and each arm's true mean."""
+    """A snapshot for evaluators: the episode's pseudo-regret so far, and each arm's true mean.
 
-    regret: float
+    Of a vector env, both are arrays with a row for each sub-env.
+    """
+
+    regret: Any
     means: np.ndarray
 
 
@@ -30,12 +35,14 @@ def layers(env: Any) -> Iterator[Any]:
         env = env.env if isinstance(env, gym.Wrapper) else getattr(env, "_inner_layer", None)
 
 
-def guarantee(env: gym.Env) -> Guarantee:
+def guarantee(env: gym.Env | VectorEnv) -> Guarantee:
     """What an episode of `env` reveals about one person.
 
     >>> guarantee(gym.make("PrivateBandit-v0", epsilon=0.5)).epsilon
     0.5
     """
+    if isinstance(env, VectorEnv):
+        return agreed(guarantee, env)
     for layer in layers(env):
         if hasattr(type(layer), "_guarantee"):
             stated: Guarantee = layer._guarantee()
@@ -43,8 +50,10 @@ def guarantee(env: gym.Env) -> Guarantee:
     return Guarantee()
 
 
-def feedback(env: gym.Env) -> Feedback:
+def feedback(env: gym.Env | VectorEnv) -> Feedback:
     """All that an agent may know: the horizon, and the range and noise of what is released."""
+    if isinstance(env, VectorEnv):
+        return agreed(feedback, env)
     limit = None
     unknown = (-math.inf, math.inf)
     facts = Feedback(None, reward_range=unknown, release_range=unknown)
@@ -57,8 +66,11 @@ def feedback(env: gym.Env) -> Feedback:
     return replace(facts, horizon=min(limit, facts.horizon or limit)) if limit else facts
 
 
-def ground_truth(env: gym.Env) -> GroundTruth:
+def ground_truth(env: gym.Env | VectorEnv) -> GroundTruth:
     """The truth behind the noise. It is not private: never show it to an agent."""
+    if isinstance(env, VectorEnv):
+        each = [ground_truth(member) for member in live_members(env)]
+        return GroundTruth(np.array([t.regret for t in each]), np.array([t.means for t in each]))
     problem = problem_of(env)
     return GroundTruth(float(problem.regret[0]), problem.means.copy())
 
