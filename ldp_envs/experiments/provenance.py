@@ -17,9 +17,8 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from ldp_envs.jit import source_hash
+from ldp_envs.jit.marks import OUR_PACKAGES, source_hash
 
-_OURS = ("ldp_envs", "ldp_agents")
 _INSTALLED = tuple({sysconfig.get_path("stdlib"), *site.getsitepackages()})
 
 
@@ -75,7 +74,7 @@ def _source_of(code: Any) -> str:
     while names:
         name = names.pop()
         package, file = name.partition(".")[0], _file_of(name)
-        if package in _OURS:
+        if package in OUR_PACKAGES:
             sources[package] = source_hash(importlib.import_module(package).__name__).encode()
         elif file and name not in sources and name != "__main__":
             sources[name] = Path(file).read_bytes()
@@ -97,7 +96,7 @@ def _imports(source: bytes, package: str) -> list[str]:
 
 def _is_followed(name: str, package: str) -> bool:
     top = name.partition(".")[0]
-    return top in (*_OURS, package) or not _is_installed(_file_of(top))
+    return top in (*OUR_PACKAGES, package) or not _is_installed(_file_of(top))
 
 
 def _file_of(name: str) -> str:
@@ -116,7 +115,7 @@ def _is_users(name: str, module: Any) -> bool:
     file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
     if not isinstance(file, str) or not file.endswith(".py") or module.__name__ != name:
         return False
-    return not _is_installed(file) and name.partition(".")[0] not in (*_OURS, "__main__")
+    return not _is_installed(file) and name.partition(".")[0] not in (*OUR_PACKAGES, "__main__")
 
 
 def _state(value: Any) -> str:
