@@ -8,18 +8,26 @@ The textbook σ = √(2 ln(1.25/δ))/ε is too large at small ε and not private
 """
 
 import math
+from typing import Any
+
+import numpy as np
 
 from ldp_envs._checks import check_delta, check_epsilon
 
 
 def gaussian_delta(mu: float, epsilon: float) -> float:
     """The least δ for which noise with parameter μ is (ε, δ)-private."""
+    return float(gaussian_deltas(mu, epsilon))
+
+
+def gaussian_deltas(mu: float, epsilons: Any) -> Any:
+    """`gaussian_delta` for an array of εs, which may be negative."""
     from scipy.special import log_ndtr
 
-    first = float(log_ndtr(mu / 2 - epsilon / mu))
-    second = float(log_ndtr(-mu / 2 - epsilon / mu)) + epsilon
+    first = log_ndtr(mu / 2 - epsilons / mu)
+    second = log_ndtr(-mu / 2 - epsilons / mu) + epsilons
     # The terms nearly cancel when μ is tiny; the margin keeps rounding on the safe side.
-    return math.exp(first) * -math.expm1(min(second - first, 0.0) + 1e-14 * first)
+    return np.exp(first) * -np.expm1(np.minimum(second - first, 0.0) + 1e-14 * first)
 
 
 def gaussian_sigma(epsilon: float, delta: float) -> float:

@@ -1,7 +1,10 @@
 """A privacy guarantee as data, and as a sentence."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from ldp_envs._checks import check_count
+from ldp_envs.accounting.composition import Release, add_up, compose, round_up
 
 _MODELS = {
     "local": "local differential privacy",
@@ -13,26 +16,11 @@ _MODELS = {
 
 
 @dataclass(frozen=True)
-class Release:
-    """`count` uses of one (ε, δ)-private mechanism on one channel of one person's data.
-
-    `noise` and `parameter` say what more is known of the mechanism, for tighter composition:
-    "laplace", "gaussian" with its μ, "krr" with its number of categories, or "any".
-    """
-
-    channel: str
-    epsilon: float
-    delta: float = 0.0
-    count: int = 1
-    noise: str = "any"
-    parameter: float = 0.0
-
-
-@dataclass(frozen=True)
 class Guarantee:
     """What one episode reveals about one `unit` of data: a user, a row or a click.
 
-    Neighbouring inputs replace that unit's data. `epsilon` and `delta` add up the releases.
+    Neighbouring inputs replace that unit's data. `epsilon` and `delta` add up the releases;
+    `epsilon_at` composes them tightly.
 
     >>> print(Guarantee((Release("reward", 0.5),), trust="local"))
     Each user's reward has local differential privacy with ε = 0.5.
@@ -47,16 +35,16 @@ class Guarantee:
     @property
     def epsilon(self) -> float:
         """Infinite if nothing is protected."""
-        return math.fsum(r.epsilon * r.count for r in self.releases) if self.releases else math.inf
+        return add_up(self.releases)[0] if self.releases else math.inf
 
     @property
     def delta(self) -> float:
-        return min(1.0, math.fsum(r.delta * r.count for r in self.releases))
+        return add_up(self.releases)[1]
 
     @property
     def total_epsilon(self) -> float:
         """The ε of a user who gives several units, as in cold start. Otherwise `epsilon`."""
-        return self.epsilon * self.units_per_user
+        return self.per_user().epsilon
 
     @property
     def protects(self) -> str:
@@ -64,26 +52,56 @@ class Guarantee:
         channels = {r.channel for r in self.releases if r.epsilon < math.inf}
         return " and ".join(sorted(channels, reverse=True)) or "nothing"
 
+    def epsilon_at(self, delta: float) -> float:
+        """Tight composition: the least ε that holds with this δ.
+
+        >>> each = Guarantee((Release("reward", 0.1),), trust="local")
+        >>> each.repeated(100).epsilon, each.repeated(100).epsilon_at(1e-5)
+        (10.0, 4.3068)
+        """
+        tight = compose(self.releases, delta)
+        return tight if self.releases else math.inf
+
+    def repeated(self, times: int) -> "Guarantee":
+        """The guarantee of one who takes part `times` times, in one episode or in several.
+
+        Under local trust each time is a release of its own. Otherwise they may all enter one noisy
+        sum, which is no composition: group privacy gives kε and δ(1 + e^ε + ... + e^((k − 1)ε)).
+        """
+        times = check_count("times", times)
+        if self.trust == "local" or times == 1 or self.epsilon == math.inf:
+            releases = tuple(replace(r, count=r.count * times) for r in self.releases)
+            return replace(self, releases=releases)
+        epsilon, delta = times * self.epsilon, self.delta
+        if delta and epsilon < 700:
+            delta *= math.expm1(epsilon) / math.expm1(self.epsilon) if epsilon else times
+        elif delta:
+            delta = 1.0
+        return replace(self, releases=(Release(self.protects, epsilon, min(delta, 1.0)),))
+
+    def per_user(self) -> "Guarantee":
+        """The guarantee for all the units that one user gives."""
+        if self.units_per_user == 1:
+            return self
+        return replace(self.repeated(self.units_per_user), unit="user", units_per_user=1)
+
     def __str__(self) -> str:
         if self.epsilon == math.inf:
             return " ".join(["No privacy guarantee: ε = ∞.", *self.caveats])
-        level = f"ε = {_round_up(self.epsilon)}"
-        if self.delta:
-            level += f" and δ = {_round_up(self.delta)}"
         verb = "have" if " and " in self.protects else "has"
         model = _MODELS[self.trust]
-        sentences = [f"Each {self.unit}'s {self.protects} {verb} {model} with {level}."]
+        sentences = [f"Each {self.unit}'s {self.protects} {verb} {model} with {self._level()}."]
         if self.units_per_user > 1:
             sentences.append(
                 f"One user gives all {self.units_per_user:,} {self.unit}s, "
-                f"for a total of ε = {_round_up(self.total_epsilon)}."
+                f"for a total of {self.per_user()._level()}."
             )
         return " ".join([*sentences, *self.caveats])
 
+    def _level(self) -> str:
+        level = f"ε = {_round_up(self.epsilon)}"
+        return f"{level} and δ = {_round_up(self.delta)}" if self.delta else level
+
 
 def _round_up(value: float) -> str:
-    """Four significant digits, never fewer than the truth."""
-    if value == 0:
-        return "0"
-    step = 10.0 ** (math.floor(math.log10(value)) - 3)
-    return f"{math.ceil(value / step - 1e-9) * step:g}"
+    return f"{round_up(value, digits=4):g}"

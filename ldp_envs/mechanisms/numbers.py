@@ -6,13 +6,26 @@ import numpy as np
 
 from ldp_envs._checks import check_count, check_delta
 from ldp_envs.accounting import Release, gaussian_sigma
-from ldp_envs.jit import compilable
+from ldp_envs.jit import compilable, helper
 from ldp_envs.mechanisms.base import NumberMechanism
 
 
 def flip_chance(epsilon: float) -> float:
     """1/(e^ε + 1), rounded up to the grid of `rng.random()` so that rounding cannot add to ε."""
     return math.ceil(2.0**53 / (math.exp(epsilon) + 1)) / 2.0**53
+
+
+@helper
+def draw_exponential(rng: np.random.Generator) -> float:
+    """An exponential draw with no largest value.
+
+    NumPy's stops at 44.4, so some releases would be possible for one input alone: at ε = 30, with
+    probability 3e-7. Having no memory, the distribution can be started afresh at any point.
+    """
+    passed, draw = 0.0, rng.standard_exponential()
+    while draw > 16.0:
+        passed, draw = passed + 16.0, rng.standard_exponential()
+    return passed + draw
 
 
 @compilable
@@ -87,8 +100,8 @@ class DiscreteLaplace(NumberMechanism):
     def randomize(self, unit: float, rng: np.random.Generator) -> float:
         below = math.floor(unit * self.steps)
         rounded = below + 1 if rng.random() < unit * self.steps - below else below
-        up = math.floor(self.scale * rng.standard_exponential())  # each is geometric
-        down = math.floor(self.scale * rng.standard_exponential())
+        up = math.floor(self.scale * draw_exponential(rng))  # each is geometric
+        down = math.floor(self.scale * draw_exponential(rng))
         return (rounded + up - down) / self.steps
 
 
@@ -98,7 +111,7 @@ class Piecewise(NumberMechanism):
 
     With t = 2r − 1, h = e^(ε/2) and C = (h + 1)/(h − 1), a window of width C − 1 around t gets
     probability h/(h + 1), and the rest of [−C, C] the remainder. Privacy: the density takes two
-    values, whose ratio is h² = e^ε.
+    values, whose ratio is h² = e^ε. As with `Laplace`, a release's low bits can tell more.
     """
 
     reach: float
@@ -126,6 +139,8 @@ class Piecewise(NumberMechanism):
 @compilable
 class Gaussian(NumberMechanism):
     """Gaussian noise with the least σ that is (ε, δ)-private; see `accounting.gaussian_sigma`.
+
+    As with `Laplace`, a release's low bits can tell more.
 
     >>> round(Gaussian(10, 1e-5).sigma, 6)
     0.499889

@@ -12,10 +12,25 @@ from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.problems.base import Problem
 from ldp_envs.wrappers.queries import feedback, guarantee, layers
 
-_FOREIGN = (
+FOREIGN = (
     "This holds for one step's value alone: the environment's other channels, "
     "flags and later steps may tell the same secret."
 )
+# Wrappers that take one inner step a step, and leave its observation and reward as they are.
+_TRANSPARENT = {
+    "gymnasium.wrappers.common.OrderEnforcing",
+    "gymnasium.wrappers.common.PassiveEnvChecker",
+    "gymnasium.wrappers.common.RecordEpisodeStatistics",
+    "gymnasium.wrappers.common.TimeLimit",
+    "stable_baselines3.common.monitor.Monitor",
+}
+
+
+def is_foreign(layer: Any) -> bool:
+    """Whether this is a wrapper that might repeat a value, mix steps or copy between channels."""
+    name = f"{type(layer).__module__}.{type(layer).__name__}"
+    known = name in _TRANSPARENT or hasattr(type(layer), "_guarantee")
+    return isinstance(layer, gym.Wrapper) and not known
 
 
 class PrivacyWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
@@ -37,6 +52,8 @@ class PrivacyWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
                 "summary in its observation tell the same secret, so hiding one protects nothing. "
                 "Give epsilon and mechanism to gym.make instead."
             )
+        if any(getattr(layer, "caps_spending", False) for layer in inside):
+            raise ValueError(f"put PrivacyBudget around {type(self).__name__}, not inside it")
         gym.Wrapper.__init__(self, env)
         self.metadata = {**env.metadata, "render_modes": []}
         self.feedback = feedback(env)
@@ -53,18 +70,24 @@ class PrivacyWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
         inner, inside = guarantee(self.env), list(layers(self.env))
         problem = inside[-1]
         uses = getattr(problem, "uses", 1) if isinstance(problem, Problem) else 1
-        mine = tuple(replace(cost, count=cost.count * uses) for cost in self._costs())
+        mine = Guarantee(self._costs(), self._trust).repeated(uses).releases
         before = tuple(r for r in inner.releases if r.channel == self.protects)
         others = tuple(r for r in inner.releases if r.channel != self.protects)
         # Noise on noise is post-processing of the first release, and the second is private
         # whatever it is fed. So on one channel the better of the two holds; channels add up.
-        if Guarantee(before).epsilon <= Guarantee(mine).epsilon:
+        # But a foreign wrapper may feed it one person's value many times (frame stacking), or pass
+        # that value round it. Then only the first release can be vouched for.
+        mixed, earlier = any(map(is_foreign, inside)), Guarantee(before).epsilon
+        if earlier <= Guarantee(mine).epsilon or (mixed and earlier < math.inf):
             return inner
-        trust = inner.trust if others and self._trust == "local" else self._trust
+        # More noise does not make an inner curator forget the raw data.
+        trust = inner.trust if inner.releases and self._trust == "local" else self._trust
         stated = replace(inner, releases=others + mine, trust=trust)
-        if not isinstance(problem, Problem):
-            return replace(stated, caveats=(_FOREIGN,))
-        return qualify(stated, problem)
+        if not inner.releases:  # one of our ids with privacy off has kept its notes to itself
+            stated = replace(stated, **getattr(self.env.unwrapped, "_notes", {}))
+        if (mixed or not isinstance(problem, Problem)) and FOREIGN not in stated.caveats:
+            stated = replace(stated, caveats=(*stated.caveats, FOREIGN))
+        return qualify(stated, problem) if isinstance(problem, Problem) else stated
 
     @property
     def epsilon(self) -> float:
@@ -72,7 +95,7 @@ class PrivacyWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):
         return Guarantee(self._costs()).epsilon
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("epsilon", "delta") or (name == "mechanism" and name in vars(self)):
+        if name in ("epsilon", "delta", "protects") or (name == "mechanism" and name in vars(self)):
             raise AttributeError(f"{name} is fixed; build a new {type(self).__name__} instead")
         super().__setattr__(name, value)
 

@@ -1,0 +1,113 @@
+"""What many releases about one person cost together: basic composition, and tight."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ldp_envs._checks import check_choice, check_count, check_number
+from ldp_envs.accounting import losses
+from ldp_envs.accounting.gaussian import gaussian_deltas
+
+ROUNDING = 1 + 1e-12  # three times 0.1 is a little over 0.3 in floating point
+
+
+@dataclass(frozen=True)
+class Release:
+    """`count` uses of one (ε, δ)-private mechanism on one channel of one person's data.
+
+    `noise` and `parameter` say what more is known of the mechanism, for tighter composition:
+    "laplace", "gaussian" with its μ, "krr" with its number of categories, or "any".
+    """
+
+    channel: str
+    epsilon: float
+    delta: float = 0.0
+    count: int = 1
+    noise: str = "any"
+    parameter: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.epsilon != math.inf:
+            check_number("epsilon", self.epsilon, 0)
+        check_number("delta", self.delta, 0, 1)
+        object.__setattr__(self, "count", check_count("count", self.count))
+        check_choice("noise", self.noise, ("any", "laplace", "gaussian", "krr"))
+        if self.noise == "krr":
+            check_count("the number of categories", self.parameter)
+        if self.noise == "gaussian" and not self.parameter > 0:
+            raise ValueError(f"Gaussian noise needs its μ as parameter, got {self.parameter!r}")
+
+
+def add_up(releases: Sequence[Release]) -> tuple[float, float]:
+    """Basic composition: the sum of the εs and the sum of the δs."""
+    delta = math.fsum(r.delta * r.count for r in releases)
+    return math.fsum(r.epsilon * r.count for r in releases), min(1.0, delta)
+
+
+def compose(releases: Iterable[Release], delta: float) -> float:
+    """The least ε for which all the releases together are (ε, δ)-private; inf if there is none.
+
+    Each release may depend on those before it, but their number and levels are fixed beforehand.
+    The result is rounded up to six digits, and is never above that of basic composition.
+
+    >>> compose([Release("reward", 0.1, count=100)], delta=1e-5)
+    4.3068
+    """
+    releases, delta = tuple(releases), check_number("delta", delta, 0, 1)
+    summed, summed_delta = add_up(releases)
+    basic = summed if summed_delta <= delta * ROUNDING else math.inf
+    if summed == math.inf or delta == 0:
+        return basic
+    # Gaussian releases make one Gaussian release (Dong, Roth and Su, JRSS B 2022).
+    mu = math.sqrt(math.fsum(r.parameter**2 * r.count for r in releases if r.noise == "gaussian"))
+    total = _losses([r for r in releases if r.noise != "gaussian"], delta)
+    return min(basic, round_up(_least_epsilon(total, mu, delta), digits=6))
+
+
+def round_up(value: float, digits: int) -> float:
+    """To so many significant digits, never below the truth."""
+    if value in (0, math.inf):
+        return value
+    step = 10.0 ** (math.floor(math.log10(value)) + 1 - digits)
+    return float(f"{math.ceil(value / step - 1e-9) * step:.{digits}g}")
+
+
+def _losses(releases: list[Release], delta: float) -> losses.Losses:
+    counts: Counter[Release] = Counter()
+    for release in releases:
+        counts[replace(release, channel="", count=1)] += release.count
+    negligible = 1e-9 * delta / max(counts.total(), 1)
+    total = losses.Losses(np.zeros(1), np.ones(1))
+    for release, count in counts.items():
+        if release.noise == "laplace" and release.epsilon and not release.delta:
+            one = losses.laplace_losses(release.epsilon)
+        else:
+            categories = max(release.parameter, 2) if release.noise == "krr" else 2
+            one = losses.response_losses(release.epsilon, release.delta, categories)
+        unit = release.epsilon or 1.0
+        total = losses.add(total, losses.repeat(one, count, unit, negligible), unit, negligible)
+    return total
+
+
+def _least_epsilon(total: losses.Losses, mu: float, delta: float) -> float:
+    """For these losses plus those of Gaussian noise with parameter μ, which may be 0."""
+    if total.infinite > delta:
+        return math.inf
+    if mu and len(total.values) > 2 * losses.GRID and (width := np.ptp(total.values)):
+        total = losses.on_grid(total, width / losses.GRID)
+
+    def private(epsilon: float) -> bool:
+        left = epsilon - total.values
+        deltas = gaussian_deltas(mu, left) if mu else -np.expm1(np.minimum(left, 0))
+        return bool(total.infinite + total.chances @ deltas <= delta)
+
+    if private(0.0):
+        return 0.0
+    too_small, enough = 0.0, max(float(total.values.max()), 0.0) + mu * (mu / 2 + 40)
+    for _ in range(50):  # bisection, because it can return the end that is known to be private
+        middle = (too_small + enough) / 2
+        too_small, enough = (too_small, middle) if private(middle) else (middle, enough)
+    return enough
