@@ -1,0 +1,71 @@
+"""Audits of mechanisms on their own, with no environment."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ldp_envs.accounting import Guarantee
+from ldp_envs.audit.claim import read_claim
+from ldp_envs.audit.records import Fields, Recorder
+from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
+from ldp_envs.mechanisms.base import VectorMechanism
+from ldp_envs.mechanisms.custom import as_mechanism
+
+
+def audit_mechanism(
+    mechanism: Any,
+    epsilon: float | None = None,
+    seed: int = 0,
+    *,
+    delta: float | None = None,
+    gaussian: bool | None = None,
+    secrets: Sequence[Any] | None = None,
+    draws: int = DRAWS,
+    false_alarm: float = FALSE_ALARM,
+) -> Audit:
+    """Try to refute a mechanism's claim, which is by default its own `epsilon` and `delta`.
+
+    It may be for numbers, vectors or categories, or any object with `epsilon` and
+    `privatize(value, rng)`. The other arguments are those of `audit_wrapper`.
+
+    >>> from ldp_envs.mechanisms import RandomizedResponse
+    >>> audit_mechanism(RandomizedResponse(1.0), draws=5000).violated
+    False
+    """
+    known: Any = as_mechanism(mechanism)
+    claim = read_claim(epsilon, delta, gaussian, Guarantee((known.cost("input"),)))
+
+    def draw(secret: Any, count: int, seed: int) -> Fields:
+        rng = np.random.default_rng(seed)
+        if known is mechanism:  # ours take all the draws at once
+            releases = mechanism.privatize(np.full((count, *np.shape(secret)), secret), rng)
+            columns = releases.reshape(count, -1).T.astype(float)
+            if len(columns) == 1:
+                return {"release": columns[0]}
+            return {f"release[{i}]": column for i, column in enumerate(columns)}
+        recorder = Recorder()
+        for _ in range(count):
+            recorder.note("release", mechanism.privatize(secret, rng))
+            recorder.end_draw()
+        return recorder.fields()
+
+    pairs = _pairs(mechanism, known) if secrets is None else [check_secrets(secrets)]
+    return run_trials([Trial(pair, draw) for pair in pairs], claim, seed, draws, false_alarm)
+
+
+def _pairs(mechanism: Any, known: Any) -> list[tuple[Any, Any]]:
+    """Inputs that are as far apart as the mechanism allows."""
+    if hasattr(mechanism, "n_categories"):
+        last = mechanism.n_categories - 1
+        return list(itertools.combinations(sorted({0, min(1, last), last // 2, last}), 2)) or [
+            (0, 0)
+        ]
+    if isinstance(known, VectorMechanism):
+        far, zero = [FAR] + [0.0] * (known.dim - 1), [0.0] * known.dim
+        return [([-FAR, *zero[1:]], far), (zero, far), ([-FAR] * known.dim, [FAR] * known.dim)]
+    inside = [(known.low, known.high), (known.low, (known.low + known.high) / 2)]
+    # A user's mechanism is promised clipped values; ours must clip for themselves.
+    reach = FAR * (known.high - known.low)
+    return [(known.low - reach, known.high + reach), *inside] if known is mechanism else inside

@@ -1,0 +1,98 @@
+"""The env that a wrapper is audited on, and the recording of an env's episodes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs.audit.records import Fields, Recorder
+from ldp_envs.problems.base import box
+from ldp_envs.problems.feedback import Feedback
+
+CHANNELS = ("reward", "observation", "reward and observation")
+_LONGEST = 100  # steps of an episode that are recorded
+_PARTS = ("obs", "reward", "terminated", "truncated", "info")
+_STEP_NAMES = [[f"step{t + 1}.{part}" for part in _PARTS] for t in range(_LONGEST)]
+
+
+class Probe(gym.Env[np.ndarray, Any]):
+    """One user a step, whose value is their observation before the step, their reward, or both.
+
+    Its spaces promise values in [0, 1], and its `info` is empty. The channel that carries no
+    values shows 0, or with `coins` the env's own "uniform" or "normal" random draws. These are
+    public, as a real env's contexts are, and give away any noise that comes from the same seed.
+    """
+
+    def __init__(
+        self, values: Sequence[float], channel: str, dim: int = 1, coins: str | None = None
+    ) -> None:
+        self.observation_space, self.action_space = box(0, 1, dim), gym.spaces.Discrete(2)
+        self.feedback = Feedback(len(values))
+        self._channel, self._coins, self._step = channel, coins, 0
+        blank = [0.0] * len(values)
+        shown = values if "observation" in channel else blank
+        self._observations = [np.full(dim, value, np.float32) for value in (*shown, 0.0)]
+        self._rewards = [float(value) for value in (values if "reward" in channel else blank)]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        if seed is not None:
+            super().reset(seed=seed)
+        if self._coins:
+            self._toss(len(self._observations))
+        self._step = 0
+        return self._observations[0].copy(), {}
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        step = self._step = self._step + 1
+        over = step == len(self._rewards)
+        return self._observations[step].copy(), self._rewards[step - 1], over, False, {}
+
+    def _toss(self, count: int) -> None:
+        if self._coins == "uniform":
+            coins = self.np_random.random(count)
+        else:
+            coins = 0.5 + self.np_random.standard_normal(count) / 16
+        if self._channel == "observation":
+            self._rewards = coins[:-1].tolist()
+        elif self._channel == "reward":
+            for obs, coin in zip(self._observations, coins.tolist(), strict=True):
+                obs.fill(coin)
+
+
+def record(env: gym.Env, episodes: int, seed: int, reseed: bool = False) -> Fields:
+    """All that `reset` and `step` return under one fixed action, one draw an episode.
+
+    The first episode is seeded, and with `reseed` every one is, each with a seed of its own.
+    """
+    recorder, action = Recorder(), first_action(env.action_space)
+    note = recorder.note
+    for episode in range(episodes):
+        obs, info = env.reset(seed=seed + episode if reseed or not episode else None)
+        note("reset.obs", obs)
+        note("reset.info", info)
+        for obs_name, reward_name, terminated_name, truncated_name, info_name in _STEP_NAMES:
+            obs, reward, terminated, truncated, info = env.step(action)
+            note(obs_name, obs)
+            note(reward_name, reward)
+            note(terminated_name, terminated)
+            note(truncated_name, truncated)
+            note(info_name, info)
+            if terminated or truncated:
+                break
+        else:
+            raise ValueError(f"an audited episode must end within {_LONGEST} steps")
+        recorder.end_draw()
+    return recorder.fields()
+
+
+def first_action(space: gym.Space) -> Any:
+    """The first arm, or scores that fall from the first entry to the last."""
+    if isinstance(space, gym.spaces.Discrete):
+        return int(space.start)
+    if isinstance(space, gym.spaces.Box):
+        scores = np.linspace(1, 0, space.low.size).reshape(space.shape)
+        return scores.clip(space.low, space.high).astype(space.dtype)
+    raise TypeError(f"can audit envs with Discrete or Box actions, got {space}")

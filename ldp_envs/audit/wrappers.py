@@ -1,0 +1,168 @@
+"""Audits of wrappers, on a probe env, and of whole environments."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs._checks import check_choice, check_count, check_number
+from ldp_envs.audit.claim import read_claim
+from ldp_envs.audit.probe import CHANNELS, Probe, record
+from ldp_envs.audit.records import Fields
+from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
+from ldp_envs.wrappers.queries import guarantee
+
+_WIDEST = 64  # the most entries that the probe's observation is given unasked
+_SHARED_GENERATOR = (
+    "the wrapper draws from the env's np_random. That is no leak by itself, but whoever learns "
+    "that generator's state from the env's other draws can remove the noise."
+)
+
+
+def audit_wrapper(
+    wrap: Callable[[gym.Env], gym.Env],
+    epsilon: float,
+    seed: int = 0,
+    *,
+    delta: float | None = None,
+    gaussian: bool | None = None,
+    channel: str | None = None,
+    dim: int | None = None,
+    secrets: Sequence[float] | None = None,
+    stream: Sequence[float | None] | None = None,
+    draws: int = DRAWS,
+    false_alarm: float = FALSE_ALARM,
+) -> Audit:
+    """Try to refute the claim that `wrap(env)` hides one user's value with privacy `epsilon`.
+
+    Args:
+        delta: The claimed δ. By default the wrapped env's own, or 0.
+        gaussian: Audit the claim "Gaussian noise enough for (ε, δ)", which takes far fewer draws.
+            By default true if the wrapped env's guarantee says that its noise is Gaussian.
+        channel: Where the secret goes: "reward", "observation" or "reward and observation". By
+            default what the guarantee protects, or else what the wrapper is seen to randomise.
+        dim: The entries of the probe's observation. By default the fewest that `wrap` accepts.
+        secrets: The user's two values. By default several pairs, in and out of [0, 1].
+        stream: Each step's value, with None for the secret. By default several short streams.
+        draws: Episodes for each secret.
+        false_alarm: The most probability with which a true claim is called violated.
+
+    >>> from ldp_envs.audit.broken import HalfNoise
+    >>> audit_wrapper(HalfNoise, epsilon=1.0, draws=5000).violated
+    True
+    """
+    if not callable(wrap):
+        raise TypeError(f"wrap must be a function from an env to the wrapped env, got {wrap!r}")
+    if stream is not None:
+        stream = [x if x is None else check_number("each of stream", x) for x in stream]
+        if None not in stream:
+            raise ValueError(f"stream must hold None where the secret goes, got {stream!r}")
+    rig = _Rig(wrap, "reward", 1 if dim is None else check_count("dim", dim, _WIDEST))
+    if dim is None:
+        rig = rig.widened()
+    stated = guarantee(rig.build([0.5] * len(stream or [0])))
+    claim = read_claim(epsilon, delta, gaussian, stated)
+    if channel is None:
+        channel = stated.protects if stated.protects in CHANNELS else rig.randomised_channel()
+    rig = replace(rig, channel=check_choice("channel", channel, CHANNELS))
+
+    notes = [_SHARED_GENERATOR] if rig.shares_generator() else []
+    if secrets is None:
+        pairs = [(-FAR, FAR), (0.0, 1.0), (0.0, 0.5)]
+        if refusal := rig.refusal((-FAR, FAR)):
+            notes.append(f"values outside [0, 1] were left out, since they raise {refusal}")
+            del pairs[0]
+    else:
+        first, second = (check_number("each secret", x) for x in check_secrets(secrets))
+        pairs = [(first, second)]
+    trials = [rig.trial(pair, stream or [None]) for pair in pairs]
+    # Longer episodes show a value that is released again later, and noise that is used twice.
+    trials.append(rig.trial(pairs[0], stream or [None, 0, 0], "uniform"))
+    trials.append(rig.trial(pairs[0], stream or [0, None, 0], "normal"))
+    return replace(run_trials(trials, claim, seed, draws, false_alarm), notes=tuple(notes))
+
+
+def audit_envs(
+    first: gym.Env,
+    second: gym.Env,
+    epsilon: float | None = None,
+    seed: int = 0,
+    *,
+    delta: float | None = None,
+    gaussian: bool | None = None,
+    draws: int = DRAWS,
+    false_alarm: float = FALSE_ALARM,
+) -> Audit:
+    """Try to tell apart two envs with short episodes that differ in one user's data alone.
+
+    The claim is by default the first env's guarantee for one user.
+
+    >>> envs = [gym.make("PrivateBandit-v0", means=[mean], horizon=1) for mean in (0, 1)]
+    >>> audit_envs(*envs, epsilon=0.5, draws=5000).violated
+    True
+    """
+    envs = {"the first": first, "the second": second}
+    stated, _ = map(guarantee, envs.values())
+    claim = read_claim(epsilon, delta, gaussian, stated.per_user())
+    trial = Trial(check_secrets(envs), lambda name, *how: record(envs[name], *how), "the env")
+    return run_trials([trial], claim, seed, draws, false_alarm)
+
+
+@dataclass(frozen=True)
+class _Rig:
+    """A wrapper, and the kind of probe that it is put on."""
+
+    wrap: Callable[[gym.Env], gym.Env]
+    channel: str
+    dim: int
+
+    def build(self, values: Sequence[float], coins: str | None = None) -> gym.Env:
+        env = self.wrap(Probe(values, self.channel, self.dim, coins))
+        if not isinstance(env, gym.Env):
+            raise TypeError(f"wrap(env) must return a Gymnasium environment, got {env!r}")
+        return env
+
+    def trial(
+        self, secrets: Any, stream: Sequence[float | None], coins: str | None = None
+    ) -> Trial:
+        def draw(secret: float, count: int, seed: int) -> Fields:
+            env = self.build([secret if x is None else x for x in stream], coins)
+            return record(env, count, seed, reseed=coins is not None)
+
+        steps = ", ".join(str(step) for step, x in enumerate(stream, 1) if x is None)
+        return Trial(secrets, draw, f"the {self.channel} of user {steps}", 5 if coins else 1)
+
+    def widened(self) -> "_Rig":
+        """A mechanism for vectors accepts one size of observation only."""
+        for dim in range(1, _WIDEST + 1):
+            try:
+                replace(self, dim=dim).build([0.5])
+            except ValueError:
+                continue
+            return replace(self, dim=dim)
+        return self  # the next `build` raises the wrapper's own error
+
+    def randomised_channel(self) -> str:
+        """What varies between episodes with the same input."""
+        fields = record(self.build([0.25, 0.75]), 200, seed=0, reseed=True)
+        varying = [name for name, column in fields.items() if len(np.unique(column)) > 1]
+        if not any(name.endswith(".reward") for name in varying):
+            return "observation" if any(".obs" in name for name in varying) else "reward"
+        # A later observation may vary only because it shows the released reward.
+        return CHANNELS[2] if any("reset.obs" in name for name in varying) else "reward"
+
+    def shares_generator(self) -> bool:
+        env = self.build([0.5])
+        record(env, 1, seed=0)
+        return bool(env.unwrapped.np_random.random() != np.random.default_rng(0).random())
+
+    def refusal(self, secrets: Sequence[float]) -> str | None:
+        """The error with which the wrapper turns these values down, if it does."""
+        try:
+            for secret in secrets:
+                record(self.build([secret]), 20, seed=0)
+        except (ValueError, AssertionError, LookupError, ArithmeticError) as error:
+            return f"{error!r}. An error that depends on the secret is a leak too."
+        return None
