@@ -1,5 +1,6 @@
 """Audits of mechanisms on their own, with no environment."""
 
+import copy
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +13,8 @@ from ldp_envs.audit.records import Fields, Recorder
 from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
 from ldp_envs.mechanisms.base import VectorMechanism
 from ldp_envs.mechanisms.custom import as_mechanism
+
+_ITEMS = 16  # the longest stream that a counter is given
 
 
 def audit_mechanism(
@@ -27,8 +30,8 @@ def audit_mechanism(
 ) -> Audit:
     """Try to refute a mechanism's claim, which is by default its own `epsilon` and `delta`.
 
-    It may be for numbers, vectors or categories, or any object with `epsilon` and
-    `privatize(value, rng)`. The other arguments are those of `audit_wrapper`.
+    It may be for numbers, vectors or categories, an unused `TreeCounter`, or any object with
+    `epsilon` and `privatize(value, rng)`. The other arguments are those of `audit_wrapper`.
 
     >>> from ldp_envs.mechanisms import RandomizedResponse
     >>> audit_mechanism(RandomizedResponse(1.0), draws=5000).violated
@@ -36,10 +39,11 @@ def audit_mechanism(
     """
     known: Any = as_mechanism(mechanism)
     claim = read_claim(epsilon, delta, gaussian, Guarantee((known.cost("input"),)))
+    counts = hasattr(known, "horizon")
 
     def draw(secret: Any, count: int, seed: int) -> Fields:
         rng = np.random.default_rng(seed)
-        if known is mechanism:  # ours take all the draws at once
+        if known is mechanism and not counts:  # ours take all the draws at once
             releases = mechanism.privatize(np.full((count, *np.shape(secret)), secret), rng)
             columns = releases.reshape(count, -1).T.astype(float)
             if len(columns) == 1:
@@ -47,21 +51,29 @@ def audit_mechanism(
             return {f"release[{i}]": column for i, column in enumerate(columns)}
         recorder = Recorder()
         for _ in range(count):
-            recorder.note("release", mechanism.privatize(secret, rng))
+            if counts:  # it has a memory, so each draw takes a copy and starts a stream
+                stream = [secret] + [known.low] * (min(known.horizon, _ITEMS) - 1)
+                recorder.note("release", copy.deepcopy(known).privatize(stream, rng))
+            else:
+                recorder.note("release", mechanism.privatize(secret, rng))
             recorder.end_draw()
         return recorder.fields()
 
     pairs = _pairs(mechanism, known) if secrets is None else [check_secrets(secrets)]
-    return run_trials([Trial(pair, draw) for pair in pairs], claim, seed, draws, false_alarm)
+    trials = [Trial(pair, draw, slowness=5 if counts else 1) for pair in pairs]
+    return run_trials(trials, claim, seed, draws, false_alarm)
+
+
+def category_pairs(count: int) -> list[tuple[Any, Any]]:
+    """A few pairs, from both ends and the middle."""
+    chosen = sorted({0, min(1, count - 1), count // 2, count - 1})
+    return list(itertools.combinations(chosen, 2)) or [(0, 0)]
 
 
 def _pairs(mechanism: Any, known: Any) -> list[tuple[Any, Any]]:
     """Inputs that are as far apart as the mechanism allows."""
     if hasattr(mechanism, "n_categories"):
-        last = mechanism.n_categories - 1
-        return list(itertools.combinations(sorted({0, min(1, last), last // 2, last}), 2)) or [
-            (0, 0)
-        ]
+        return category_pairs(mechanism.n_categories)
     if isinstance(known, VectorMechanism):
         far, zero = [FAR] + [0.0] * (known.dim - 1), [0.0] * known.dim
         return [([-FAR, *zero[1:]], far), (zero, far), ([-FAR] * known.dim, [FAR] * known.dim)]

@@ -7,7 +7,6 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_envs.audit.records import Fields, Recorder
-from ldp_envs.problems.base import box
 from ldp_envs.problems.feedback import Feedback
 
 CHANNELS = ("reward", "observation", "reward and observation")
@@ -19,20 +18,22 @@ _STEP_NAMES = [[f"step{t + 1}.{part}" for part in _PARTS] for t in range(_LONGES
 class Probe(gym.Env[np.ndarray, Any]):
     """One user a step, whose value is their observation before the step, their reward, or both.
 
-    Its spaces promise values in [0, 1], and its `info` is empty. The channel that carries no
+    Its `info` is empty, and it does not keep to its space's bounds. The channel that carries no
     values shows 0, or with `coins` the env's own "uniform" or "normal" random draws. These are
     public, as a real env's contexts are, and give away any noise that comes from the same seed.
     """
 
     def __init__(
-        self, values: Sequence[float], channel: str, dim: int = 1, coins: str | None = None
+        self, values: Sequence[float], channel: str, space: gym.Space, coins: str | None = None
     ) -> None:
-        self.observation_space, self.action_space = box(0, 1, dim), gym.spaces.Discrete(2)
+        self.observation_space, self.action_space = space, gym.spaces.Discrete(2)
         self.feedback = Feedback(len(values))
         self._channel, self._coins, self._step = channel, coins, 0
         blank = [0.0] * len(values)
         shown = values if "observation" in channel else blank
-        self._observations = [np.full(dim, value, np.float32) for value in (*shown, 0.0)]
+        self._observations: list[Any] = [
+            np.full(space.shape or (), value, space.dtype)[()] for value in (*shown, 0.0)
+        ]
         self._rewards = [float(value) for value in (values if "reward" in channel else blank)]
 
     def reset(
@@ -57,7 +58,7 @@ class Probe(gym.Env[np.ndarray, Any]):
             coins = 0.5 + self.np_random.standard_normal(count) / 16
         if self._channel == "observation":
             self._rewards = coins[:-1].tolist()
-        elif self._channel == "reward":
+        elif self._channel == "reward" and self.observation_space.shape:
             for obs, coin in zip(self._observations, coins.tolist(), strict=True):
                 obs.fill(coin)
 

@@ -9,7 +9,7 @@ from ldp_envs._checks import check_choice, check_epsilon
 from ldp_envs.audit.mechanisms import audit_mechanism
 from ldp_envs.audit.verdict import Audit
 from ldp_envs.audit.wrappers import audit_wrapper
-from ldp_envs.mechanisms import Hemisphere
+from ldp_envs.mechanisms import Hemisphere, TreeCounter
 from ldp_envs.mechanisms.names import (
     CATEGORY_MECHANISMS,
     NUMBER_MECHANISMS,
@@ -17,7 +17,8 @@ from ldp_envs.mechanisms.names import (
     resolve_number_mechanism,
 )
 
-NAMES = (*NUMBER_MECHANISMS, "hemisphere", *CATEGORY_MECHANISMS, "central", "shuffle", "secure")
+NAMES: tuple[str, ...] = (*NUMBER_MECHANISMS, "hemisphere", *CATEGORY_MECHANISMS, "tree-counter")
+NAMES += ("central", "shuffle", "secure")
 
 _WEIGHTS = (4, 3, 2, 1)
 _SECOND_BATCH = (0, None, 0)  # the secret shares a batch with another reward
@@ -29,6 +30,8 @@ def audit_named(name: str, epsilon: float, delta: float | None = None, **options
     epsilon = check_epsilon(epsilon)
     if name == "hemisphere":
         return audit_mechanism(Hemisphere(epsilon, dim=3), **options)
+    if name == "tree-counter":
+        return audit_mechanism(TreeCounter(epsilon, horizon=4), **options)
     if name in CATEGORY_MECHANISMS:
         return audit_mechanism(category_mechanism(name, epsilon, _WEIGHTS), **options)
     if name in NUMBER_MECHANISMS:

@@ -1,5 +1,7 @@
 """Audits of wrappers, on a probe env, and of whole environments."""
 
+import contextlib
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,14 +9,16 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._checks import check_choice, check_count, check_number
+from ldp_envs._checks import check_choice, check_number
 from ldp_envs.audit.claim import read_claim
+from ldp_envs.audit.mechanisms import category_pairs
 from ldp_envs.audit.probe import CHANNELS, Probe, record
 from ldp_envs.audit.records import Fields
 from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
+from ldp_envs.problems.base import box
 from ldp_envs.wrappers.queries import guarantee
 
-_WIDEST = 64  # the most entries that the probe's observation is given unasked
+_WIDEST = 64  # the most entries or categories that the probe's observation is given unasked
 _SHARED_GENERATOR = (
     "the wrapper draws from the env's np_random. That is no leak by itself, but whoever learns "
     "that generator's state from the env's other draws can remove the noise."
@@ -29,7 +33,7 @@ def audit_wrapper(
     delta: float | None = None,
     gaussian: bool | None = None,
     channel: str | None = None,
-    dim: int | None = None,
+    observation_space: gym.Space | None = None,
     secrets: Sequence[float] | None = None,
     stream: Sequence[float | None] | None = None,
     draws: int = DRAWS,
@@ -43,7 +47,8 @@ def audit_wrapper(
             By default true if the wrapped env's guarantee says that its noise is Gaussian.
         channel: Where the secret goes: "reward", "observation" or "reward and observation". By
             default what the guarantee protects, or else what the wrapper is seen to randomise.
-        dim: The entries of the probe's observation. By default the fewest that `wrap` accepts.
+        observation_space: The probe's: a Box of floats or a Discrete. By default the smallest
+            that `wrap` accepts, starting from one number in [0, 1].
         secrets: The user's two values. By default several pairs, in and out of [0, 1].
         stream: Each step's value, with None for the secret. By default several short streams.
         draws: Episodes for each secret.
@@ -59,9 +64,7 @@ def audit_wrapper(
         stream = [x if x is None else check_number("each of stream", x) for x in stream]
         if None not in stream:
             raise ValueError(f"stream must hold None where the secret goes, got {stream!r}")
-    rig = _Rig(wrap, "reward", 1 if dim is None else check_count("dim", dim, _WIDEST))
-    if dim is None:
-        rig = rig.widened()
+    rig = _Rig(wrap, "reward", _choose_space(wrap, observation_space))
     stated = guarantee(rig.build([0.5] * len(stream or [0])))
     claim = read_claim(epsilon, delta, gaussian, stated)
     if channel is None:
@@ -69,14 +72,16 @@ def audit_wrapper(
     rig = replace(rig, channel=check_choice("channel", channel, CHANNELS))
 
     notes = [_SHARED_GENERATOR] if rig.shares_generator() else []
-    if secrets is None:
+    if secrets is not None:
+        first, second = (check_number("each secret", x) for x in check_secrets(secrets))
+        pairs = [(first, second)]
+    elif isinstance(rig.space, gym.spaces.Discrete) and "observation" in rig.channel:
+        pairs = category_pairs(int(rig.space.n))
+    else:
         pairs = [(-FAR, FAR), (0.0, 1.0), (0.0, 0.5)]
         if refusal := rig.refusal((-FAR, FAR)):
             notes.append(f"values outside [0, 1] were left out, since they raise {refusal}")
             del pairs[0]
-    else:
-        first, second = (check_number("each secret", x) for x in check_secrets(secrets))
-        pairs = [(first, second)]
     trials = [rig.trial(pair, stream or [None]) for pair in pairs]
     # Longer episodes show a value that is released again later, and noise that is used twice.
     trials.append(rig.trial(pairs[0], stream or [None, 0, 0], "uniform"))
@@ -110,16 +115,31 @@ def audit_envs(
     return run_trials([trial], claim, seed, draws, false_alarm)
 
 
+def _choose_space(wrap: Callable[[gym.Env], gym.Env], given: Any) -> gym.Space:
+    """A mechanism for vectors or categories accepts one size of observation only."""
+    if given is not None:
+        floats = isinstance(given, gym.spaces.Box) and np.issubdtype(given.dtype, np.floating)
+        if not floats and not (isinstance(given, gym.spaces.Discrete) and given.start == 0):
+            raise ValueError(f"observation_space must be a float Box or a Discrete, got {given!r}")
+        return given
+    sizes = range(1, _WIDEST + 1)
+    for space in itertools.chain((box(0, 1, n) for n in sizes), map(gym.spaces.Discrete, sizes)):
+        with contextlib.suppress(ValueError, TypeError):
+            wrap(Probe([0.5], "reward", space))
+            return space
+    return box(0, 1, 1)  # building on it raises the wrapper's own error
+
+
 @dataclass(frozen=True)
 class _Rig:
     """A wrapper, and the kind of probe that it is put on."""
 
     wrap: Callable[[gym.Env], gym.Env]
     channel: str
-    dim: int
+    space: gym.Space
 
     def build(self, values: Sequence[float], coins: str | None = None) -> gym.Env:
-        env = self.wrap(Probe(values, self.channel, self.dim, coins))
+        env = self.wrap(Probe(values, self.channel, self.space, coins))
         if not isinstance(env, gym.Env):
             raise TypeError(f"wrap(env) must return a Gymnasium environment, got {env!r}")
         return env
@@ -133,16 +153,6 @@ class _Rig:
 
         steps = ", ".join(str(step) for step, x in enumerate(stream, 1) if x is None)
         return Trial(secrets, draw, f"the {self.channel} of user {steps}", 5 if coins else 1)
-
-    def widened(self) -> "_Rig":
-        """A mechanism for vectors accepts one size of observation only."""
-        for dim in range(1, _WIDEST + 1):
-            try:
-                replace(self, dim=dim).build([0.5])
-            except ValueError:
-                continue
-            return replace(self, dim=dim)
-        return self  # the next `build` raises the wrapper's own error
 
     def randomised_channel(self) -> str:
         """What varies between episodes with the same input."""

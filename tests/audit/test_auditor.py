@@ -256,6 +256,7 @@ def test_a_release_that_never_varies_shows_nothing():
         ({"delta": 2}, "delta"),
         ({"gaussian": True}, "needs delta"),
         ({"channel": "info"}, "channel"),
+        ({"observation_space": gym.spaces.MultiBinary(2)}, "observation_space"),
         ({"secrets": (1, 2, 3)}, "two values"),
         ({"stream": [0, 1]}, "None"),
         ({"stream": [None] * 101}, "100 steps"),
