@@ -65,7 +65,7 @@ def audit_wrapper(
         if None not in stream:
             raise ValueError(f"stream must hold None where the secret goes, got {stream!r}")
     rig = _Rig(wrap, "reward", _choose_space(wrap, observation_space))
-    stated = guarantee(rig.build([0.5] * len(stream or [0])))
+    stated = guarantee(rig.build([0.0] * len(stream or [0])))
     claim = read_claim(epsilon, delta, gaussian, stated)
     if channel is None:
         channel = stated.protects if stated.protects in CHANNELS else rig.randomised_channel()
@@ -79,9 +79,10 @@ def audit_wrapper(
         pairs = category_pairs(int(rig.space.n))
     else:
         pairs = [(-FAR, FAR), (0.0, 1.0), (0.0, 0.5)]
-        if refusal := rig.refusal((-FAR, FAR)):
-            notes.append(f"values outside [0, 1] were left out, since they raise {refusal}")
-            del pairs[0]
+        for pair in (pairs[0], pairs[2]):
+            if refusal := rig.refusal(pair):
+                notes.append(f"the secret {pair[1]:g} was left out, since it raises {refusal}")
+                pairs.remove(pair)
     trials = [rig.trial(pair, stream or [None]) for pair in pairs]
     # Longer episodes show a value that is released again later, and noise that is used twice.
     trials.append(rig.trial(pairs[0], stream or [None, 0, 0], "uniform"))
@@ -125,7 +126,7 @@ def _choose_space(wrap: Callable[[gym.Env], gym.Env], given: Any) -> gym.Space:
     sizes = range(1, _WIDEST + 1)
     for space in itertools.chain((box(0, 1, n) for n in sizes), map(gym.spaces.Discrete, sizes)):
         with contextlib.suppress(ValueError, TypeError):
-            wrap(Probe([0.5], "reward", space))
+            wrap(Probe([0.0], "reward", space))
             return space
     return box(0, 1, 1)  # building on it raises the wrapper's own error
 
@@ -156,15 +157,18 @@ class _Rig:
 
     def randomised_channel(self) -> str:
         """What varies between episodes with the same input."""
-        fields = record(self.build([0.25, 0.75]), 200, seed=0, reseed=True)
+        env = self.build([1.0, 0.0] if self.refusal([0.25]) else [0.25, 0.75])
+        fields = record(env, 200, seed=0, reseed=True)
         varying = [name for name, column in fields.items() if len(np.unique(column)) > 1]
+        if not varying and isinstance(env, gym.ObservationWrapper):  # at a large ε flips are rare
+            return "observation"
         if not any(name.endswith(".reward") for name in varying):
             return "observation" if any(".obs" in name for name in varying) else "reward"
         # A later observation may vary only because it shows the released reward.
         return CHANNELS[2] if any("reset.obs" in name for name in varying) else "reward"
 
     def shares_generator(self) -> bool:
-        env = self.build([0.5])
+        env = self.build([0.0])
         record(env, 1, seed=0)
         return bool(env.unwrapped.np_random.random() != np.random.default_rng(0).random())
 

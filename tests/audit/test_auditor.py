@@ -164,7 +164,7 @@ def test_both_channels_of_a_strangers_stack_are_found():
 def test_a_shared_generator_and_a_refusal_are_noted():
     def strict(env):
         def noise(reward, _):
-            if not 0 <= reward <= 1:
+            if reward not in (0, 1):
                 raise ValueError("out of range")
             return reward + env.np_random.laplace()
 
@@ -172,7 +172,8 @@ def test_a_shared_generator_and_a_refusal_are_noted():
 
     found = audit_wrapper(strict, 1.0, draws=FEW)
     assert not found.violated and set(found.secrets) == {0, 1}
-    assert "np_random" in found.notes[0] and "out of range" in found.notes[1]
+    assert "np_random" in found.notes[0] and all("out of range" in n for n in found.notes[1:])
+    assert len(found.notes) == 3
 
 
 @pytest.mark.parametrize("kind", [Laplace, RandomizedResponse])

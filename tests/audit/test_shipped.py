@@ -19,8 +19,8 @@ from ldp_envs.wrappers import (
 )
 
 DRAWS = 10_000
-# Gaussian noise and the tree counter reach their ε in rare outcomes only.
-LEAST = {"gaussian": 0.3, "tree-counter": 0.05, "shuffle": 0.6, "secure": 0.6}
+# Some kinds of noise take more draws than others to show their ε.
+LEAST = {"gaussian": 0.5, "tree-counter": 0.25, "shuffle": 0.6, "secure": 0.6}
 
 
 def holds(found, least):
@@ -39,7 +39,11 @@ def test_every_mechanism_and_wrapper_is_audited():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_by_name(name):
-    draws = 40_000 if name in ("krr", "unary-rr", "oue", "bi-parties") else DRAWS
+    draws = (
+        40_000
+        if name in ("krr", "unary-rr", "oue", "bi-parties", "gaussian", "tree-counter")
+        else DRAWS
+    )
     holds(audit_named(name, 1.0, 1e-5, draws=draws), LEAST.get(name, 0.65))
 
 

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from ldp_envs import guarantee
+from ldp_envs import guarantee, wrappers
 from ldp_envs.audit import audit_wrapper
 from ldp_envs.mechanisms import DiscreteLaplace, Hemisphere, Laplace, RandomizedResponse
 from ldp_envs.wrappers import PrivatizeObservation, PrivatizeReward
@@ -50,12 +50,10 @@ def test_wrapping_a_table_from_outside_states_what_the_id_would():
     assert guarantee(inside).epsilon == 1.5
 
 
-def test_a_reused_row_under_shuffling_gets_group_privacy():
-    from ldp_envs.wrappers import ShuffleRelease
-
-    raw = gym.make("PrivateDatasetBandit-v0", epsilon=math.inf, horizon=900)
-    stated = guarantee(ShuffleRelease(raw, 1.0, 1e-6))
-    assert (stated.epsilon, stated.delta) == pytest.approx((3, 1e-6 * (1 + math.e + math.e**2)))
+def test_a_row_that_may_enter_one_sum_many_times_gets_no_discount():
+    raw = gym.make("PrivateDatasetBandit-v0", epsilon=math.inf, horizon=333 * 100)
+    stated = guarantee(wrappers.CentralRelease(raw, 0.1))
+    assert stated.epsilon_at(1e-5) == pytest.approx(10, rel=1e-5)
 
 
 def test_the_protected_channel_cannot_be_assigned():
