@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from ldp_envs.cli import histogram, listing, play, report, reproduce, run
+from ldp_envs.cli import audit, histogram, listing, play, report, reproduce, run
 from ldp_envs.cli.console import errors
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(run.run)
 app.command()(report.report)
 app.command()(play.play)
 app.command()(histogram.histogram)
+app.command()(audit.audit)
 app.command("list")(listing.list_parts)
 app.add_typer(reproduce.app, name="reproduce")
 

@@ -12,6 +12,7 @@ from ldp_envs.mechanisms.numbers import (
     Piecewise,
     RandomizedResponse,
 )
+from ldp_envs.mechanisms.opendp_adapter import OpenDPMechanism
 from ldp_envs.mechanisms.tree import TreeCounter
 from ldp_envs.mechanisms.weighted_optimal import WeightedOptimal
 
@@ -25,6 +26,7 @@ __all__ = [
     "Hemisphere",
     "Histogram",
     "Laplace",
+    "OpenDPMechanism",
     "Piecewise",
     "RandomizedResponse",
     "SubsetSelection",
