@@ -1,0 +1,34 @@
+"""Top-N Thompson sampling: draw a plausible click rate for each topic, and show the N largest.
+
+Each topic shown is a win or a loss for its Beta(1 + wins, 1 + losses) posterior. Other noise, of
+variance v, gets the Gaussian posterior N(mean, (¼ + v)/shows) once the topic has been shown.
+`Thompson(env)` builds this agent when the environment shows slates.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ldp_agents._slates import TopNAgent, top_n
+from ldp_agents.thompson import Thompson
+from ldp_envs.jit import compilable
+
+
+@compilable
+class TopNThompson(TopNAgent, Thompson):
+    """Shows each topic with the probability that it is among the best."""
+
+    stands_in_for = Thompson
+
+    def act(self, obs: np.ndarray) -> Any:
+        for topic in range(self.n_arms):
+            shows, wins = self.arms.pulls[topic], self.arms.sums[topic]
+            if self.arms.noise == 0:
+                self.scores[topic] = self.rng.beta(1 + wins, 1 + shows - wins)
+            elif shows == 0:
+                self.scores[topic] = math.inf
+            else:
+                error = math.sqrt((0.25 + self.arms.noise) / shows)
+                self.scores[topic] = wins / shows + error * self.rng.standard_normal()
+        return top_n(self.scores, self.n_shown, self.rng)

@@ -1,0 +1,93 @@
+"""Cold start: one new user, several topics shown a step, and a click or none on each."""
+
+from typing import Any
+
+import numpy as np
+
+from ldp_envs._checks import MAX_ARMS, MAX_HORIZON, check_count
+from ldp_envs.jit import compilable, helper, plain
+from ldp_envs.problems.arms import choose_means
+from ldp_envs.problems.base import Problem, box
+from ldp_envs.problems.feedback import Feedback
+
+
+@compilable
+class Topics(Problem):
+    """The action scores each topic, and the best `n_shown` are shown; a tie goes to the first.
+
+    The observation is the step's clicks, topic by topic, and the reward is their sum. `leaders`
+    lists the topics last shown. It depends on the action alone, so it is no secret.
+    """
+
+    fresh: bool
+    leaders: np.ndarray
+    shown: np.ndarray
+    best: np.ndarray
+
+    def __init__(
+        self,
+        means: Any,
+        n_topics: int | None,
+        n_shown: int,
+        instance_seed: int | None,
+        horizon: int,
+    ) -> None:
+        self.fresh = means is None and instance_seed is None
+        if n_topics is not None:
+            n_topics = check_count("n_topics", n_topics, MAX_ARMS)
+        means = choose_means(means, n_topics if means is None else None, instance_seed, 20)
+        size = len(means)
+        if n_topics not in (None, size):
+            raise ValueError(f"n_topics={n_topics!r} contradicts the {size} means")
+        n_shown = check_count("n_shown", n_shown, size)
+        horizon = check_count("horizon", horizon, MAX_HORIZON)
+        feedback = Feedback(horizon, "slate", two_valued=True, n_shown=n_shown)
+        super().__init__(feedback, size, box(0, 1, size), box(-1, 1, size))
+        self.means[:] = means
+        self.leaders, self.shown = np.zeros(n_shown, np.int64), np.zeros(size, np.bool_)
+        self.best = np.zeros(1)
+
+    def start(self, obs: np.ndarray) -> None:
+        self.regret[0] = 0.0
+        obs.fill(0.0)
+        if self.fresh:
+            for topic in range(len(self.means)):
+                self.means[topic] = self.rng.random()
+        self.best[0] = self.show_topics(self.means)
+        self.leaders.fill(0)  # they are the user's favourites now, which is a secret
+
+    def advance(self, action: np.ndarray, obs: np.ndarray) -> float:
+        self.regret[0] += max(self.best[0] - self.show_topics(action), 0.0)
+        obs.fill(0.0)
+        clicks = 0.0
+        for topic in self.leaders:
+            if self.rng.random() < self.means[topic]:
+                obs[topic] = 1.0
+                clicks += 1
+        return clicks
+
+    def show_topics(self, scores: np.ndarray) -> float:
+        """List the best scored topics in `leaders`, and return their expected clicks."""
+        _find_leaders(plain(scores), self.leaders)
+        self.shown.fill(False)
+        for topic in self.leaders:
+            self.shown[topic] = True
+        expected = 0.0
+        for topic in range(len(self.means)):  # in one order, so that one slate has one sum
+            if self.shown[topic]:
+                expected += self.means[topic]
+        return expected
+
+
+@helper
+def _find_leaders(scores: Any, leaders: np.ndarray) -> None:
+    """Fill `leaders` with the indices of the largest scores, best first, by insertion."""
+    room = len(leaders)
+    for topic in range(len(scores)):
+        place = min(topic, room)
+        while place > 0 and scores[topic] > scores[leaders[place - 1]]:
+            if place < room:
+                leaders[place] = leaders[place - 1]
+            place -= 1
+        if place < room:
+            leaders[place] = topic
