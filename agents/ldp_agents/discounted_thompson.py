@@ -1,0 +1,64 @@
+"""Discounted Thompson sampling: forget old rewards, to track means that move.
+
+After Raj and Kalyani (arXiv, 2017); the formula could not be checked against the paper. Every step
+multiplies each arm's count N and sum S by `discount`, then adds the new reward. So the agent
+remembers about 1/(1 − discount) steps, and an arm that it has left grows uncertain again. Draw
+
+    Beta(1 + S, 1 + N − S)
+
+for each arm and play the largest. Noise of variance v that leaves [0, 1] gets a Gaussian posterior
+instead. Its prior is N(½, 1/12), which has the moments of Beta(1, 1) and is worth k = 12(¼ + v)
+rewards: draw from N((S + k/2)/(N + k), (¼ + v)/(N + k)).
+"""
+
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_agents._base import Agent, argmax
+from ldp_envs._checks import check_number
+from ldp_envs.jit import compilable
+
+
+@compilable
+class DiscountedThompson(Agent):
+    """Thompson sampling that forgets, for means that drift or switch."""
+
+    discount: float
+    counts: np.ndarray
+    sums: np.ndarray
+    low: float
+    span: float
+    variance: float
+    gaussian: bool
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None, discount: float = 0.995) -> None:
+        super().__init__(env, seed=seed)
+        self.discount = check_number("discount", discount, 0, 1)
+        self.counts, self.sums = np.zeros(self.n_arms), np.zeros(self.n_arms)
+        self.low, self.span, noise = self.feedback.unit_scale()
+        self.variance = 0.25 + noise
+        self.gaussian = noise > 0 or self.feedback.release_range[1] == math.inf
+
+    def act(self, obs: np.ndarray) -> int:
+        k = 12 * self.variance
+        for arm in range(self.n_arms):
+            n, s = self.counts[arm], self.sums[arm]
+            if self.gaussian:
+                error = math.sqrt(self.variance / (n + k))
+                self.scores[arm] = (s + k / 2) / (n + k) + error * self.rng.standard_normal()
+            else:
+                self.scores[arm] = self.rng.beta(1 + s, 1 + n - s)
+        return argmax(self.scores, self.rng)
+
+    def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        for arm in range(self.n_arms):
+            self.counts[arm] *= self.discount
+            self.sums[arm] *= self.discount
+        self.counts[action] += 1
+        self.sums[action] += (reward - self.low) / self.span
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        means = self.sums / np.where(self.counts > 0, self.counts, math.nan)
+        return {"weight": self.counts, "mean": self.low + self.span * means}

@@ -1,0 +1,57 @@
+"""A linear bandit whose users are alike, on which greedy play fails.
+
+Contexts that point everywhere make a greedy agent try every arm, so it explores by accident. When
+they cluster, the first arm that looks good keeps looking good, and the others are never tried.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ldp_envs._checks import check_number
+from ldp_envs._vectors import dot, draw_direction
+from ldp_envs.jit import compilable, plain
+from ldp_envs.problems.linear import LinearArms
+
+
+@compilable
+class AlikeUsers(LinearArms):
+    """Each context is the unit vector along (1 − diversity)·e + diversity·u.
+
+    u is uniform on the sphere. e is the first axis for user features; arm a's features cluster
+    around axis a mod `dim`.
+    """
+
+    diversity: float
+
+    def __init__(self, *linear: Any, diversity: float) -> None:
+        super().__init__(*linear)
+        self.diversity = diversity
+
+    def next_user(self, obs: np.ndarray) -> None:
+        rows, dim = self.contexts.shape
+        for row in range(rows):
+            context, length = self.contexts[row], 0.0
+            while length == 0:  # in one dimension e and u can cancel
+                draw_direction(context, self.rng)
+                for i in range(dim):
+                    context[i] *= self.diversity
+                context[row % dim] += 1 - self.diversity
+                length = math.sqrt(dot(context, context))
+            for i in range(dim):
+                context[i] /= length
+                obs[row * dim + i] = context[i]
+        thetas, contexts = plain(self.thetas), plain(self.contexts)
+        best = 0.0
+        for arm in range(len(self.means)):
+            mean = (1 + dot(thetas[arm % len(thetas)], contexts[arm % rows])) / 2
+            self.means[arm] = mean
+            best = max(best, mean)
+        self.best[0] = best
+
+
+def make_linear(*linear: Any, diversity: float) -> LinearArms:
+    """Plain `LinearArms(*linear)`, unless the users are to be alike."""
+    diversity = check_number("diversity", diversity, 0, 1)
+    return LinearArms(*linear) if diversity == 1 else AlikeUsers(*linear, diversity=diversity)
