@@ -22,9 +22,6 @@ class TopNUCB(TopNAgent, UCB):
 
     def act(self, obs: np.ndarray) -> Any:
         t = (self.arms.time() - 1) / self.n_shown + 1  # the statistics count topics shown
-        too_few = 4 * math.log(t + 1) if self.forcing else 0.0
-        reach = self.width * math.sqrt(math.log(t))
         for topic in range(self.n_arms):
-            index = self.arms.means[topic] + reach * self.arms.errors[topic]
-            self.scores[topic] = math.inf if self.arms.pulls[topic] <= too_few else index
+            self.scores[topic] = self.index(topic, math.log(t))
         return top_n(self.scores, self.n_shown, self.rng)

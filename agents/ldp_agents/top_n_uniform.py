@@ -13,7 +13,7 @@ from ldp_envs.jit import compilable
 class TopNUniform(TopNAgent, Uniform):
     """Shows random topics."""
 
-    plays = ("slate",)
+    plays = ("slate",)  # type: ignore[assignment]
     stands_in_for = Uniform
 
     def act(self, obs: np.ndarray) -> Any:
