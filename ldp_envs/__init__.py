@@ -10,12 +10,14 @@ from ldp_envs.experiments.evaluation import evaluate
 from ldp_envs.experiments.result import Result
 from ldp_envs.experiments.sweeps import load_results, sweep
 from ldp_envs.experiments.teacher import teachers_view
+from ldp_envs.problems.declining import CannotPlayError
 from ldp_envs.problems.feedback import Feedback
 from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "CannotPlayError",
     "Feedback",
     "GroundTruth",
     "Guarantee",

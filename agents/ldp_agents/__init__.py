@@ -1,5 +1,6 @@
 """Reference agents, one algorithm a file. Each is `Class(env, *, seed=None, ...)`."""
 
+from ldp_agents.discounted_thompson import DiscountedThompson
 from ldp_agents.dpimed import DPIMED
 from ldp_agents.dpklucb import DPKLUCB
 from ldp_agents.epsilon_greedy import EpsilonGreedy
@@ -14,6 +15,10 @@ from ldp_agents.linucb import LinUCB
 from ldp_agents.local_linucb import LocalLinUCB
 from ldp_agents.successive_elimination import SuccessiveElimination
 from ldp_agents.thompson import Thompson
+from ldp_agents.top_n_epsilon_greedy import TopNEpsilonGreedy
+from ldp_agents.top_n_thompson import TopNThompson
+from ldp_agents.top_n_ucb import TopNUCB
+from ldp_agents.top_n_uniform import TopNUniform
 from ldp_agents.ucb import UCB
 from ldp_agents.uniform import Uniform
 
@@ -23,6 +28,7 @@ __all__ = [
     "KLUCB",
     "LDPSGD",
     "UCB",
+    "DiscountedThompson",
     "EpsilonGreedy",
     "FollowTheLeader",
     "Greedy",
@@ -33,5 +39,9 @@ __all__ = [
     "LocalLinUCB",
     "SuccessiveElimination",
     "Thompson",
+    "TopNEpsilonGreedy",
+    "TopNThompson",
+    "TopNUCB",
+    "TopNUniform",
     "Uniform",
 ]

@@ -1,7 +1,7 @@
 """What all the reference agents share."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import gymnasium as gym
 import numpy as np
@@ -31,12 +31,21 @@ class Agent:
     rng: np.random.Generator
     scores: np.ndarray
 
+    def __new__(cls, env: Any = None, *args: Any, **settings: Any) -> Self:
+        """On slates, build the top-N subclass that `stands_in_for` exactly this class, if any."""
+        if isinstance(env, gym.Env) and ldp_envs.feedback(env).form == "slate":
+            for kind in cls.__subclasses__():
+                if vars(kind).get("stands_in_for") is cls:
+                    return super().__new__(kind)
+        return super().__new__(cls)
+
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         self.feedback = ldp_envs.feedback(env)
         form, space = self.feedback.form, env.action_space
         if form not in self.plays:
-            able = sorted({kind.__name__ for kind in _public(Agent) if form in kind.plays})
-            raise ValueError(
+            kinds = (kind for kind in _public(Agent) if form in kind.plays)
+            able = sorted({getattr(kind, "stands_in_for", kind).__name__ for kind in kinds})
+            raise ldp_envs.CannotPlayError(
                 f"{type(self).__name__} cannot learn from this environment, which gives "
                 f"{_FORMS[form]}; use {', '.join(able)}"
             )

@@ -73,7 +73,7 @@ class PrivateContextAgent(Agent):
     def __init__(self, env: gym.Env, seed: int | None, epsilon: float) -> None:
         super().__init__(env, seed=seed)
         if ldp_envs.guarantee(env).releases:
-            raise ValueError(
+            raise ldp_envs.CannotPlayError(
                 f"{type(self).__name__} adds its own noise: make the environment with "
                 "epsilon=inf and no context_epsilon and give epsilon to the agent, "
                 "or use LinUCB or LinTS"

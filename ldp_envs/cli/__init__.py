@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from ldp_envs.cli import audit, histogram, listing, play, report, reproduce, run
+from ldp_envs.cli import audit, histogram, listing, play, report, reproduce, run, suite
 from ldp_envs.cli.console import errors
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(report.report)
 app.command()(play.play)
 app.command()(histogram.histogram)
 app.command()(audit.audit)
+app.command()(suite.suite)
 app.command("list")(listing.list_parts)
 app.add_typer(reproduce.app, name="reproduce")
 

@@ -9,6 +9,7 @@ from ldp_envs._checks import check_choice, check_delta
 from ldp_envs.envs.base import PrivateEnv, with_private_rewards
 from ldp_envs.envs.history import BatchHistory, History
 from ldp_envs.problems.arms import Arms
+from ldp_envs.problems.hard_arms import make_arms
 from ldp_envs.wrappers import CentralRelease, SecureRelease, ShuffleRelease
 
 # Each trust model with its mechanism. Only local trust offers a choice of others.
@@ -29,6 +30,9 @@ class PrivateBandit(PrivateEnv):
         n_arms: int | None = None,
         instance_seed: int | None = None,
         rewards: str = "bernoulli",
+        gap: float | None = None,
+        drift: float = 0.0,
+        switch_every: int | None = None,
         trust: str = "local",
         epsilon: float | None = None,
         delta: float | None = None,
@@ -44,7 +48,8 @@ class PrivateBandit(PrivateEnv):
         secure = {name: value for name, value in given.items() if value is not None}
         if secure and trust != "secure":
             raise ValueError(f'only trust="secure" takes {" and ".join(secure)}, not {trust!r}')
-        problem = Arms(means, n_arms, instance_seed, rewards, horizon)
+        arms = means, n_arms, instance_seed, rewards, horizon
+        problem = make_arms(*arms, gap=gap, drift=drift, switch_every=switch_every)
         if trust == "local":
             released = with_private_rewards(problem, mechanism, epsilon, delta)
             super().__init__(released, History(released), render_mode)

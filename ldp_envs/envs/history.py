@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from ldp_envs.jit import compilable
@@ -35,7 +36,7 @@ class History:
 
     def __init__(self, env: Any) -> None:
         facts: Feedback = env.feedback
-        n_arms = int(env.action_space.n)
+        n_arms = gym.spaces.flatdim(env.action_space)
         self.env = env
         self.blank = np.zeros(env.observation_space.shape, np.float32)
         self.counts, self.sums, self.steps = np.zeros(n_arms), np.zeros(n_arms), np.zeros(1)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ldp_envs.envs.base import PrivateEnv, with_private_contexts, with_private_rewards
-from ldp_envs.problems.linear import LinearArms
+from ldp_envs.problems.alike import make_linear
 
 
 class PrivateLinearBandit(PrivateEnv):
@@ -18,6 +18,7 @@ class PrivateLinearBandit(PrivateEnv):
         features: str = "user",
         shared: bool = False,
         instance_seed: int | None = 0,
+        diversity: float = 1.0,
         context_epsilon: float = math.inf,
         epsilon: float | None = None,
         delta: float | None = None,
@@ -25,6 +26,7 @@ class PrivateLinearBandit(PrivateEnv):
         horizon: int = 1000,
         render_mode: str | None = None,
     ) -> None:
-        problem = LinearArms(n_arms, dim, features, shared, instance_seed, horizon)
+        linear = n_arms, dim, features, shared, instance_seed, horizon
+        problem = make_linear(*linear, diversity=diversity)
         released = with_private_rewards(problem, mechanism, epsilon, delta)
         super().__init__(with_private_contexts(released, context_epsilon), None, render_mode)

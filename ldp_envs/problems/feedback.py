@@ -39,6 +39,7 @@ class Feedback:
         horizon: Steps in an episode, or None if unknown.
         form: "reward" (one a step), "context" (the same, with features), "batch" (see
             `batches`), "slate" (`n_shown` clicks a step) or "report" (a survey, with `weights`).
+            For a slate, the fields below describe one click.
         reward_range: Where the true rewards lie, after any clipping.
         release_range: Where the rewards that `step` returns lie.
         noise_variance: The most variance that privacy adds to one reward.
