@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs.accounting.guarantee import _round_up
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.envs.history import History
 from ldp_envs.jit import compilable
@@ -13,6 +12,8 @@ from ldp_envs.mechanisms.names import resolve_number_mechanism
 from ldp_envs.problems.base import box
 from ldp_envs.problems.topics import Topics
 from ldp_envs.wrappers.clicks import PrivatizeClicks
+
+_TOTAL = "Only the total limits what is learned of the user's tastes."
 
 
 class PrivateColdStart(PrivateEnv):
@@ -35,16 +36,13 @@ class PrivateColdStart(PrivateEnv):
         chosen = resolve_number_mechanism(mechanism, epsilon, delta)
         released = problem if chosen is None else PrivatizeClicks(problem, chosen)
         clicks = problem.feedback.n_shown * problem.horizon
-        caveats = ["Only the total limits what is learned of the user's tastes."]
-        if chosen is not None and chosen.delta:
-            caveats.insert(0, f"The total δ is {_round_up(min(1.0, clicks * chosen.delta))}.")
         super().__init__(
             released,
             ClickHistory(released, problem.leaders),
             render_mode,
             unit="click",
             units_per_user=clicks,
-            caveats=tuple(caveats) if clicks > 1 else (),
+            caveats=(_TOTAL,) if clicks > 1 else (),
         )
 
 

@@ -20,6 +20,7 @@ from ldp_envs.experiments.agents import Factory, agent_name, find_agent
 from ldp_envs.experiments.evaluation import inspect_pairing
 from ldp_envs.experiments.provenance import describe, digest, versions
 from ldp_envs.problems.dataset import LabelledRows
+from ldp_envs.problems.declining import CannotPlayError
 from ldp_envs.wrappers.queries import feedback, problem_of
 
 DEFAULT_AGENTS = {
@@ -27,7 +28,7 @@ DEFAULT_AGENTS = {
     "context": ("uniform", "thompson", "linucb", "lints"),
     "batch": ("dp-klucb", "dp-imed", "lazy-dp-ts", "successive-elimination"),
     "slate": ("uniform", "epsilon-greedy", "ucb", "thompson"),
-    "report": ("uniform", "ucb", "thompson"),
+    "report": ("uniform", "ucb", "thompson", "follow-the-leader"),
 }
 
 
@@ -43,7 +44,7 @@ class Cell:
 def build_cells(settings: Mapping[str, Any]) -> tuple[list[Cell], list[str]]:
     """The cells, and notes for the reader. Every setting is checked before anything runs.
 
-    A pairing that an agent refuses is left out with a note, unless the agent can play nothing.
+    A pairing that an agent declines is left out with a note, unless the agent can play nothing.
     """
     named = _listed(settings.get("agents", []), "agents", allow_empty="agents" not in settings)
     cells: dict[str, Cell] = {}
@@ -56,7 +57,7 @@ def build_cells(settings: Mapping[str, Any]) -> tuple[list[Cell], list[str]]:
             for name, factory, parameters in _agent_points(spec):
                 try:
                     cell = _cell(title, env, env_id, arguments, name, factory, parameters)
-                except ValueError as error:
+                except CannotPlayError as error:
                     refusals.setdefault(name, error)
                     trust = f" with trust={arguments['trust']}" if "trust" in arguments else ""
                     notes.append(f"Skipped {name} on {title}{trust}: {error}.")

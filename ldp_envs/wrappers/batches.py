@@ -124,13 +124,7 @@ class BatchRelease(PrivacyWrapper):
 
     def _guarantee(self) -> Guarantee:
         stated = super()._guarantee()
-        # A row's m uses can fall into one batch and meet one draw of noise. That is one release
-        # of m·ε, and an accountant must not give it the discount of m independent ones.
-        releases = tuple(
-            replace(r, epsilon=r.epsilon * r.count, count=1) if r.channel == "reward" else r
-            for r in stated.releases
-        )
-        return replace(stated, releases=releases, caveats=self._conditions() + stated.caveats)
+        return replace(stated, caveats=self._conditions() + stated.caveats)
 
     def _conditions(self) -> tuple[str, ...]:
         """What the guarantee rests on. Someone else's wrapper, inside, could mix users' rewards."""
