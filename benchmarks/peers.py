@@ -70,6 +70,7 @@ def _jax_program(problem: str, horizon: int) -> Any:
     import jax
     import jax.numpy as jnp
 
+    jax.config.update("jax_threefry_partitionable", False)  # up to twice as fast on a CPU
     means, thetas = jnp.asarray(MEANS), jnp.asarray(THETAS)
 
     def pull(state: Any, arm: Any, uniform: Any) -> Any:

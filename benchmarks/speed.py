@@ -3,13 +3,14 @@
     pip install jax river
     python benchmarks/speed.py
 
-Rates are steps a second of CPU time on one core, the best of three, once compiled. The peers
+Rates are steps a second of CPU time on one core, the best of five, once compiled. The peers
 are vectorised over 1,000 seeds, and their rate does not depend on the horizon. Ours rises with it,
 so it is given at 100,000 steps and also on exactly the peers' short job.
 """
 
-import functools
+import gc
 import importlib.util
+import math
 import os
 import subprocess
 import sys
@@ -17,11 +18,13 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import gymnasium as gym
+import numpy as np
 import peers
 
 import ldp_envs
@@ -32,13 +35,17 @@ HORIZON = 100_000
 PROBLEMS = {"ucb": (200, 10_000, 2.0), "thompson": (50, 1000, 2.0), "linucb": (10, 1000, 2.5)}
 
 
-def best(job: Callable[[], Any], clock: Callable[[], float] = time.process_time) -> float:
-    times = []
-    for _ in range(3):  # the first also compiles
-        start = clock()
-        job()
-        times.append(clock() - start)
-    return min(times)
+def best(
+    *jobs: Callable[[], Any], rounds: int = 7, clock: Callable[[], float] = time.process_time
+) -> list[float]:
+    """Each job's shortest time. They take turns, so that a busy spell slows them all alike."""
+    times = [math.inf] * len(jobs)
+    for _ in range(rounds):  # the first also compiles
+        for i, job in enumerate(jobs):
+            start = clock()
+            job()
+            times[i] = min(times[i], clock() - start)
+    return times
 
 
 def ours(problem: str, seeds: int, horizon: int, workers: int = 1) -> Any:
@@ -49,34 +56,36 @@ def ours(problem: str, seeds: int, horizon: int, workers: int = 1) -> Any:
     return ldp_envs.evaluate(env, problem, seeds, engine="compiled", workers=workers)
 
 
-def rate(play: Callable[[int, int], Any], seeds: int, horizon: int) -> float:
-    return seeds * horizon / best(lambda: play(seeds, horizon))
-
-
 def show(what: str, value: str, met: bool) -> None:
     print(f"{what:58} {value:>10}  {'met' if met else 'MISSED'}", flush=True)
 
 
 def against_peers() -> None:
     for problem, (seeds, short, target) in PROBLEMS.items():
-        mine = rate(functools.partial(ours, problem), seeds, HORIZON)
-        rates = {"NumPy": rate(getattr(peers, f"numpy_{problem}"), SEEDS, short)}
+        jobs = {
+            "ours": (partial(ours, problem), seeds, HORIZON),
+            "ours, short": (partial(ours, problem), SEEDS, short),
+            "NumPy": (getattr(peers, f"numpy_{problem}"), SEEDS, short),
+        }
         if importlib.util.find_spec("jax"):
-            rates["JAX"] = rate(functools.partial(peers.with_jax, problem), SEEDS, short)
+            jobs["JAX"] = partial(peers.with_jax, problem), SEEDS, short // 2
         if importlib.util.find_spec("river"):
-            rates["river"] = rate(functools.partial(peers.with_river, problem), 1, 2000)
+            jobs["river"] = partial(peers.with_river, problem), 1, 1000
+        times = best(*(partial(*job) for job in jobs.values()), rounds=5)
+        rates = {
+            name: job[1] * job[2] / t for (name, job), t in zip(jobs.items(), times, strict=True)
+        }
+        mine, brief = rates.pop("ours"), rates.pop("ours, short") / rates["NumPy"]
         others = ", ".join(f"{n} {r / 1e6:.3g}M ({mine / r:,.1f}x)" for n, r in rates.items())
         print(f"{problem}: ours {mine / 1e6:.3g}M steps/s; {others}")
-        brief = rate(functools.partial(ours, problem), SEEDS, short) / rates["NumPy"]
         show(f"  faster than NumPy on its own job of {short} steps", f"{brief:.1f}x", brief > 1)
         ratio = mine / rates["NumPy"]
         show(f"  at least {target} times NumPy", f"{ratio:.1f}x", ratio >= target)
 
 
-def step_seconds(name: str, steps: int = 30_000) -> float:
+def step_seconds(env: gym.Env, steps: int = 3000) -> float:
     """The mean cost of one `step`, leaving out the resets."""
-    env, spent, done = gym.make(name), 0.0, 0
-    env.reset(seed=0)
+    spent, done = 0.0, 0
     while done < steps:
         env.reset()
         start, over = time.process_time(), False
@@ -88,30 +97,33 @@ def step_seconds(name: str, steps: int = 30_000) -> float:
 
 
 def peak_bytes(horizon: int) -> int:
+    gc.collect()
     tracemalloc.start()
-    ours("ucb", 4, horizon)
+    ours("ucb", 20, horizon)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
 
 
 def overheads() -> None:
-    setup = best(lambda: ours("ucb", 5000, 1)) / 5000
+    setup = best(partial(ours, "ucb", 1000, 1), rounds=30)[0] / 1000
     show("set-up of a seed, under 150 µs", f"{setup * 1e6:.0f} µs", setup < 150e-6)
-    cartpole = min(step_seconds("CartPole-v1") for _ in range(3))
     for name, most in (("PrivateBandit-v0", 1), ("PrivateLinearBandit-v0", 2)):
-        ratio = min(step_seconds(name) for _ in range(3)) / cartpole
+        pair = gym.make(name), gym.make("CartPole-v1")
+        mine, cartpole = np.min([[step_seconds(env) for env in pair] for _ in range(30)], axis=0)
+        ratio = mine / cartpole
         show(f"step() of {name}, at most {most} x CartPole's", f"{ratio:.2f}x", ratio <= most)
-    ratio = best(lambda: ours("ucb", 4, 10**7)) / best(lambda: ours("ucb", 4, 10**6))
-    show("time at ten times the horizon, about 10 x", f"{ratio:.1f}x", ratio < 11)
-    ratio = peak_bytes(10**7) / peak_bytes(10**6)
-    show("peak memory at ten times the horizon, flat", f"{ratio:.2f}x", ratio < 1.1)
+    long, short = best(partial(ours, "ucb", 4, 10**7), partial(ours, "ucb", 4, 10**6))
+    show("time at ten times the horizon, about 10 x", f"{long / short:.1f}x", long / short < 11)
+    long, short = peak_bytes(10**7) / 1000, peak_bytes(10**6) / 1000
+    what = f"peak memory at ten times the horizon, flat: {short:.0f} kB, then"
+    show(what, f"{long:.0f} kB", long < short + 100)  # a byte a step would add 9,000 kB
 
 
 def on_all_cores() -> None:
     """These two are in wall-clock time, so they need an idle machine."""
-    job = functools.partial(ours, "ucb", 200, 200_000)
-    one, two = (best(functools.partial(job, n), time.perf_counter) for n in (1, 2))
+    jobs = (partial(ours, "ucb", 32, 1_000_000, workers) for workers in (1, 2))
+    one, two = best(*jobs, rounds=15, clock=time.perf_counter)
     show("two cores against one, at least 1.7 x", f"{one / two:.2f}x", one / two >= 1.7)
 
     def default_run() -> None:
@@ -119,7 +131,7 @@ def on_all_cores() -> None:
             command = [sys.executable, "-m", "ldp_envs.cli", "run", "--out", folder]
             subprocess.run(command, check=True, capture_output=True)
 
-    seconds = best(default_run, time.perf_counter)
+    (seconds,) = best(default_run, rounds=3, clock=time.perf_counter)
     show("ldp-envs run, once compiled, under 10 s", f"{seconds:.1f} s", seconds < 10)
 
 

@@ -28,6 +28,8 @@ def check_number(name: str, value: Any, low: float = -math.inf, high: float = ma
 
 def check_count(name: str, value: Any, most: float = math.inf, least: int = 1) -> int:
     """A whole number in [least, most]. A float such as 1e5 counts as whole."""
+    if type(value) is int and least <= value <= most:  # the usual case, once for every seed
+        return value
     whole = isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not whole or not least <= value <= most:
         span = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"

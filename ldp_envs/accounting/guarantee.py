@@ -99,9 +99,10 @@ class Guarantee:
         return " ".join([*sentences, *self.caveats])
 
     def _level(self) -> str:
-        level = f"ε = {_round_up(self.epsilon)}"
-        return f"{level} and δ = {_round_up(self.delta)}" if self.delta else level
+        level = f"ε = {level_text(self.epsilon)}"
+        return f"{level} and δ = {level_text(self.delta)}" if self.delta else level
 
 
-def _round_up(value: float) -> str:
+def level_text(value: float) -> str:
+    """An ε or δ to four digits, never below the truth."""
     return f"{round_up(value, digits=4):g}"

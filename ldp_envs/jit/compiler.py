@@ -15,6 +15,8 @@ from ldp_envs.jit.marks import F, new_functions, new_methods, signatures, stamp_
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 _REORDER = {"fastmath": {"reassoc", "contract"}}
+_SCALARS = {np.random.Generator, int, float, bool}
+_LAYOUT = 0x0403  # NumPy's flags for writeable, C order and Fortran order
 
 _lock = threading.RLock()
 _entry_points: dict[Any, Callable[..., Any]] = {}
@@ -62,23 +64,22 @@ def lower(value: Any, shape: list[Any]) -> Any:
     """The value as compiled code sees it. All that decides its numba type goes into `shape`."""
     kind = type(value)
     if kind is np.ndarray:
-        flags = value.flags
-        shape.append((value.dtype, value.ndim, flags.c_contiguous, flags.writeable))
+        shape.append((value.dtype.char, value.ndim, value.flags.num & _LAYOUT))
         return value
-    if kind in (np.random.Generator, int, float, bool):
+    if kind in _SCALARS:
         shape.append(kind)
         return value
-    if hasattr(kind, "lowered"):  # a pack
+    twin = kind.__dict__.get("Twin")
+    if twin is None and hasattr(kind, "lowered"):  # a pack
         return value.lowered(shape)
-    twin = vars(kind).get("Twin")
-    if twin is None or not twin.methods.isdisjoint(vars(value)):
+    if twin is None or not twin.methods.isdisjoint(value.__dict__):
         raise NotCompilableError(f"{kind.__name__} is not written for the compiled loop")
     shape.append(twin)
     fields = [
         number(getattr(value, name)) if number else lower(getattr(value, name), shape)
         for name, number in twin.kinds.items()
     ]
-    return twin._make(fields or [0])
+    return tuple.__new__(twin, fields or [0])
 
 
 def _spread(values: tuple[Any, ...]) -> Any:

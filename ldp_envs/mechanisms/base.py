@@ -56,6 +56,14 @@ class NumberMechanism(Mechanism):
         self.noise_variance = variance * span**2
         self.release_range = (self.low + span * least, self.low + span * most)
 
+    def likely_range(self) -> tuple[float, float]:
+        """`release_range`, with an unbounded end cut where it is passed once in 1e18 draws."""
+        (least, most), reach = self.release_range, 30 * math.sqrt(self.noise_variance)
+        return (
+            least if least > -math.inf else self.low - reach,
+            most if most < math.inf else self.high + reach,
+        )
+
     def randomize(self, unit: float, rng: np.random.Generator) -> float:
         """An unbiased, private estimate of a value in [0, 1]."""
         raise NotImplementedError

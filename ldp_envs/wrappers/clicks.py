@@ -1,6 +1,5 @@
 """Local privacy for each click on a slate of topics."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from ldp_envs.jit import compilable
 from ldp_envs.problems.base import box
 from ldp_envs.problems.topics import Topics
-from ldp_envs.wrappers.observation import _REACH
 from ldp_envs.wrappers.reward import PrivatizeReward
 
 
@@ -27,10 +25,7 @@ class PrivatizeClicks(PrivatizeReward):
     def __init__(self, env: Topics, mechanism: Any) -> None:
         super().__init__(env, mechanism)
         self.raw = np.zeros(len(env.means), np.float32)
-        low, high = self.mechanism.release_range
-        reach = _REACH * math.sqrt(self.mechanism.noise_variance)
-        self.least = low if low > -math.inf else self.mechanism.low - reach
-        self.most = high if high < math.inf else self.mechanism.high + reach
+        self.least, self.most = self.mechanism.likely_range()
         self.observation_space = box(min(self.least, 0), max(self.most, 0), len(self.raw))
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:

@@ -17,8 +17,6 @@ from ldp_envs.mechanisms.custom import as_mechanism
 from ldp_envs.problems.base import box
 from ldp_envs.wrappers.base import PrivacyWrapper
 
-_REACH = 30  # unbounded noise is clipped this many deviations out, once in 1e18 draws or less
-
 
 @compilable
 class PrivatizeObservation(PrivacyWrapper):
@@ -102,10 +100,8 @@ class _ArrayPlan:
                 raise ValueError(f"{mechanism!r} does not fit the {self.size} entries of {space}")
         else:
             cost = replace(cost, count=self.size)
-            deviation = math.sqrt(mechanism.noise_variance)
-            self.typical = max(-mechanism.low, mechanism.high) + deviation
-            self.low = self.low if self.low > -math.inf else mechanism.low - _REACH * deviation
-            self.high = self.high if self.high < math.inf else mechanism.high + _REACH * deviation
+            self.typical = max(-mechanism.low, mechanism.high) + math.sqrt(mechanism.noise_variance)
+            self.low, self.high = mechanism.likely_range()
         self.costs = (cost,)
         self.space = box(self.low, self.high, self.shape)
 

@@ -14,6 +14,8 @@ from ldp_envs.problems.base import Problem
 from ldp_envs.problems.feedback import Feedback
 from ldp_envs.wrappers._members import agreed, live_members
 
+_UNKNOWN = Feedback(None, reward_range=(-math.inf, math.inf), release_range=(-math.inf, math.inf))
+
 
 @dataclass(frozen=True)
 class GroundTruth:
@@ -54,9 +56,7 @@ def feedback(env: gym.Env | VectorEnv) -> Feedback:
     """All that an agent may know: the horizon, and the range and noise of what is released."""
     if isinstance(env, VectorEnv):
         return agreed(feedback, env)
-    limit = None
-    unknown = (-math.inf, math.inf)
-    facts = Feedback(None, reward_range=unknown, release_range=unknown)
+    facts, limit = _UNKNOWN, None
     for layer in layers(env):
         if isinstance(getattr(layer, "feedback", None), Feedback):
             facts = layer.feedback

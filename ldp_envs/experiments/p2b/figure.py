@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ldp_envs import _style
 from ldp_envs.accounting import Guarantee
-from ldp_envs.accounting.guarantee import _round_up
+from ldp_envs.accounting.guarantee import level_text
 from ldp_envs.experiments.files import png, write_atomically
 from ldp_envs.experiments.p2b.experiment import STEPS
 from ldp_envs.experiments.p2b.tasks import TASKS
@@ -38,7 +38,7 @@ def plot_starts(scores: "pd.DataFrame", stated: Guarantee, path: str | Path) -> 
             axes.set(xlabel="earlier users", ylabel=f"new user's click rate over {STEPS} steps")
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
         figure.suptitle(
-            f"P2B at ε = {_round_up(stated.epsilon)}, δ = {_round_up(stated.delta)} "
+            f"P2B at ε = {level_text(stated.epsilon)}, δ = {level_text(stated.delta)} "
             f"(mean ± standard error, seeds: {scores['seed'].nunique()})"
         )
         write_atomically(Path(path), png(figure))
