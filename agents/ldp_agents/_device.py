@@ -14,6 +14,7 @@ from ldp_envs._vectors import dot
 from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.jit import compilable, helper
 from ldp_envs.problems.feedback import Feedback
+from ldp_envs.wrappers.base import FOREIGN, is_foreign
 from ldp_envs.wrappers.queries import layers
 
 CHANNEL = "reward and observation"  # one release covers both
@@ -82,6 +83,8 @@ class PrivateContextAgent(Agent):
         *_, problem = layers(env)
         self._uses: int = getattr(problem, "uses", 1)  # of one table row in an episode
         self._notes = getattr(env.unwrapped, "_notes", {})
+        # Someone else's wrapper may spread one user's data over several reports.
+        self._mixed = (FOREIGN,) if any(map(is_foreign, layers(env))) else ()
 
     @property
     def epsilon(self) -> float:
@@ -93,4 +96,4 @@ class PrivateContextAgent(Agent):
         if self.epsilon == math.inf:
             return Guarantee()
         stated = Guarantee((release,), trust, **self._notes)
-        return replace(stated, caveats=(_OWN_ARM, *stated.caveats))
+        return replace(stated, caveats=(_OWN_ARM, *stated.caveats, *self._mixed))
