@@ -9,7 +9,7 @@ import numpy as np
 
 from ldp_envs._streams import Stream
 from ldp_envs.accounting import Guarantee, Release
-from ldp_envs.problems.base import Problem
+from ldp_envs.problems.base import Episodic, Problem
 from ldp_envs.wrappers.queries import feedback, guarantee, layers
 
 FOREIGN = (
@@ -27,7 +27,11 @@ _TRANSPARENT = {
 
 
 def is_foreign(layer: Any) -> bool:
-    """Whether this is a wrapper that might repeat a value, mix steps or copy between channels."""
+    """Whether this is a layer that might repeat a value, mix steps or copy between channels."""
+    if isinstance(layer, Episodic) and hasattr(type(layer), "_guarantee"):
+        # A subclass of one of our ids that steps in its own way is a wrapper in all but name.
+        methods = (getattr(type(layer), name) for name in ("reset", "step", "start", "advance"))
+        return not all(method.__module__.startswith("ldp_envs.") for method in methods)
     name = f"{type(layer).__module__}.{type(layer).__name__}"
     known = name in _TRANSPARENT or hasattr(type(layer), "_guarantee")
     return isinstance(layer, gym.Wrapper) and not known

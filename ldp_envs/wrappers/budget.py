@@ -135,9 +135,10 @@ def _one_step(env: gym.Env) -> Guarantee:
         raise ValueError(f"a budget needs a private environment, but {env} has ε = ∞")
     for depth, layer in enumerate(inside):
         if is_foreign(layer) and any(isinstance(x, PrivacyWrapper) for x in inside[depth:]):
+            move = "put it" if isinstance(layer, gym.Wrapper) else "make its changes in a wrapper"
             raise ValueError(
                 f"cannot count the releases behind {type(layer).__name__}, which may take several "
-                "steps at once; put it outside PrivacyBudget"
+                f"steps at once; {move} outside PrivacyBudget"
             )
     uses = getattr(inside[-1], "uses", 1) if stated.unit == "row" else 1
     releases = tuple(replace(r, count=-(-r.count // uses)) for r in stated.releases)

@@ -6,6 +6,10 @@ import gymnasium as gym
 import pytest
 
 from ldp_agents import LDPSGD, JointLinUCB, LocalLinUCB
+from ldp_envs import guarantee
+from ldp_envs.envs.linear import PrivateLinearBandit
+from ldp_envs.mechanisms import Laplace
+from ldp_envs.wrappers import PrivacyBudget, PrivatizeReward
 from ldp_envs.wrappers.base import FOREIGN
 
 
@@ -25,3 +29,29 @@ def test_an_agents_own_guarantee_warns_of_a_wrapper_that_mixes_users(kind, setti
     assert (delayed.step(0)[0] == context).all()
     assert FOREIGN in kind(delayed, seed=0, **settings).guarantee.caveats
     assert FOREIGN not in kind(plain, seed=0, **settings).guarantee.caveats
+
+
+class Renamed(PrivateLinearBandit):
+    pass
+
+
+class TwoSteps(PrivateLinearBandit):
+    def step(self, action):
+        first = super().step(action)[1]
+        obs, second, *rest = super().step(action)
+        return obs, first + second, *rest
+
+
+def test_a_budget_refuses_a_subclass_whose_step_it_cannot_count():
+    with pytest.raises(ValueError, match="cannot count the releases behind TwoSteps"):
+        PrivacyBudget(TwoSteps(epsilon=0.1), 0.3)
+    assert PrivacyBudget(Renamed(epsilon=0.1), 0.3).steps_left == 3
+
+
+def test_a_subclass_with_its_own_step_counts_as_a_foreign_wrapper():
+    def stated(kind, epsilon):
+        return guarantee(PrivatizeReward(kind(epsilon=epsilon), Laplace(0.5)))
+
+    assert FOREIGN in stated(TwoSteps, math.inf).caveats
+    assert FOREIGN not in stated(Renamed, math.inf).caveats
+    assert (stated(TwoSteps, 2.0).epsilon, stated(Renamed, 2.0).epsilon) == (2.0, 0.5)
