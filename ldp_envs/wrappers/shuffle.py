@@ -61,7 +61,7 @@ class ShuffleRelease(BatchRelease):
         self._publish(
             np.sqrt(self._sizes * self.flips * (1 - self.flips)) / (1 - 2 * self.flips),
             "The other users must randomise honestly, and a shuffler that colludes with the "
-            f"server leaves only ε = {worst:g}.",
+            f"server leaves only ε = {worst:g} a report.",
         )
 
     def take_reward(self, arm: int, batch: int, unit: float) -> None:

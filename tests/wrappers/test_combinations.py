@@ -1,6 +1,7 @@
 """Features used together: what the guarantee states must hold for the combination."""
 
 import math
+import re
 
 import gymnasium as gym
 import pytest
@@ -9,7 +10,7 @@ from ldp_agents import LDPSGD, JointLinUCB, LocalLinUCB
 from ldp_envs import guarantee
 from ldp_envs.envs.linear import PrivateLinearBandit
 from ldp_envs.mechanisms import Laplace
-from ldp_envs.wrappers import PrivacyBudget, PrivatizeReward
+from ldp_envs.wrappers import PrivacyBudget, PrivatizeReward, ShuffleRelease
 from ldp_envs.wrappers.base import FOREIGN
 
 
@@ -55,3 +56,12 @@ def test_a_subclass_with_its_own_step_counts_as_a_foreign_wrapper():
     assert FOREIGN in stated(TwoSteps, math.inf).caveats
     assert FOREIGN not in stated(Renamed, math.inf).caveats
     assert (stated(TwoSteps, 2.0).epsilon, stated(Renamed, 2.0).epsilon) == (2.0, 0.5)
+
+
+def test_what_a_colluding_shuffler_leaves_is_stated_for_one_report():
+    shuffled = ShuffleRelease(raw_linear(), 0.1, 1e-7)
+    budget = PrivacyBudget(shuffled, 1.0, 1e-5)
+    found = re.search(r"leaves only ε = ([\d.]+) a report\.", str(guarantee(budget)))
+    assert found
+    # The user sends many reports, which together cost more than that.
+    assert float(found[1]) < budget.steps_left * min(shuffled.local_epsilons)
