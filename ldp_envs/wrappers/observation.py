@@ -91,11 +91,13 @@ class _ArrayPlan:
     """How one array is released, what that costs, and the space that the release lies in."""
 
     def __init__(self, space: gym.Space, mechanism: Any) -> None:
+        if not isinstance(mechanism, NumberMechanism | VectorMechanism):
+            raise TypeError(f"{mechanism!r} cannot release one observation at a time")
         self.mechanism, self.shape = mechanism, space.shape or (1,)
         self.size = math.prod(self.shape)
-        self.low, self.high = mechanism.release_range
         cost = mechanism.cost("observation")
         if isinstance(mechanism, VectorMechanism):
+            self.low, self.high = mechanism.release_range
             if mechanism.dim != self.size:
                 raise ValueError(f"{mechanism!r} does not fit the {self.size} entries of {space}")
         else:
