@@ -11,9 +11,9 @@ import inspect
 import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
-from ldp_envs.audit import audit_wrapper, broken
 
 import ldp_envs
+from ldp_envs.audit import audit_wrapper, broken
 
 ldp_envs.use_style()
 DRAWS = 20_000
