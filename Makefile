@@ -14,7 +14,7 @@ lint: .venv-dev/installed
 	.venv-dev/bin/ruff check
 	.venv-dev/bin/ruff format --check
 	.venv-dev/bin/mypy
-	.venv-dev/bin/lint-imports
+	.venv-dev/bin/lint-imports --no-logo
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -107,7 +107,7 @@ def test_the_guarantee_is_per_click_and_gives_the_users_total():
     assert (stated.unit, stated.epsilon, stated.total_epsilon) == ("click", 0.5, 300)
     assert "all 600 clicks, for a total of ε = 300" in str(stated)
     gaussian = make(mechanism="gaussian", delta=1e-6, n_shown=2, horizon=50)
-    assert "total δ is 0.0001" in str(ldp_envs.guarantee(gaussian))
+    assert "total of ε = 100 and δ = 0.0001" in str(ldp_envs.guarantee(gaussian))
     assert ldp_envs.guarantee(make(epsilon=math.inf)).protects == "nothing"
     with pytest.raises(ValueError, match="cannot wrap"):
         PrivatizeReward(make(epsilon=math.inf), Laplace(1))

@@ -1,6 +1,7 @@
 """What every registered id owes to Gymnasium and stable-baselines3. Warnings are errors here."""
 
 import copy
+import multiprocessing
 import pickle
 import subprocess
 import sys
@@ -75,6 +76,7 @@ def test_steps_return_plain_types_and_an_empty_info(name, kwargs):
 
 def test_subprocess_workers_match_a_local_env():
     vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
+    multiprocessing.set_forkserver_preload([vec_env.__name__])  # import torch once, not ten times
     for name in ENV_IDS:
         workers = vec_env.SubprocVecEnv([lambda n=name: gym.make(f"ldp_envs:{n}")] * 2)
         try:
