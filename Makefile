@@ -1,6 +1,8 @@
 # Each target creates the environment that it needs. `make run` needs no torch.
 PYTHON ?= python3
 EXTRAS = dev,sb3,dask,crypto,opendp,sklearn
+# The tests start many interpreters, and each would compile every import again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint
 

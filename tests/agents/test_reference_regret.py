@@ -53,3 +53,9 @@ def test_the_first_run(agent, figures):
     for epsilon, expected in figures.items():
         env = gym.make("PrivateBandit-v0", means=MEANS, epsilon=epsilon, horizon=20_000)
         check(env, agent, 200, expected)
+
+
+def test_linucb_with_a_shared_theta():
+    settings = {"n_arms": 10, "features": "arm", "shared": True, "instance_seed": None}
+    env = gym.make("PrivateLinearBandit-v0", epsilon=INF, horizon=100_000, **settings)
+    check(env, "linucb", 20, 35, 2)
