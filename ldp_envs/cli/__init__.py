@@ -1,5 +1,6 @@
 """The `ldp-envs` command: one file a command, which parses and prints and computes nothing."""
 
+import io
 import os
 import sys
 import warnings
@@ -29,6 +30,8 @@ app.add_typer(reproduce.app, name="reproduce")
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Any error becomes one line."""
     args = list(sys.argv[1:] if args is None else args) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no ε
+        sys.stdout.reconfigure(errors="replace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)

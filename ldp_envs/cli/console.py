@@ -10,6 +10,7 @@ from rich.table import Table
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+_wide = Console(markup=False, highlight=False, emoji=False, width=160)  # for tables sent to a file
 
 
 def print_table(
@@ -21,7 +22,7 @@ def print_table(
         table.add_column(name, justify="left" if i < text_columns else "right", overflow="fold")
     for row in rows:
         table.add_row(*row)
-    out.print(table, soft_wrap=False)
+    (out if out.is_terminal else _wide).print(table, soft_wrap=False)
 
 
 @contextlib.contextmanager

@@ -13,6 +13,7 @@ from ldp_envs import jit
 from ldp_envs._vectors import copy_into
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.experiments.agents import Factory
+from ldp_envs.jit.spacing import Moved, space_out, spaced
 from ldp_envs.wrappers.queries import problem_of
 
 _SLICE = 1_000_000  # steps between returns to Python, where Ctrl-C is heard
@@ -48,11 +49,17 @@ def play_compiled(
     steps: np.ndarray,
     stop: threading.Event | None = None,
 ) -> np.ndarray:
-    """In one fused loop. Raises `NotCompilableError` if some part was not written for it."""
+    """In one fused loop. Raises `NotCompilableError` if some part was not written for it.
+
+    `stop` is given when other threads play too.
+    """
     env, regret, kind = copy.deepcopy(env), np.zeros((len(seeds), len(steps))), None
-    stride = max(1, _SLICE * len(steps) // int(steps[-1]))
+    stride, moved = max(1, _SLICE * len(steps) // int(steps[-1])), Moved()
+    space_out(getattr(env, "_pipeline", None), moved)
     for row, seed in enumerate(seeds):
         agent = factory(env, seed=seed)
+        if stop:
+            space_out(agent, moved.copy())
         if type(agent) is not kind:
             kind = type(agent)
             check_compilable(env, agent)
@@ -77,7 +84,8 @@ def _bind(env: gym.Env, agent: Any, steps: np.ndarray) -> tuple[Any, Any]:
         raise jit.NotCompilableError(f"{type(env).__name__} is not written for the compiled loop")
     # The history summary draws no random numbers, so an agent that ignores it can skip it.
     pipeline = env._pipeline if agent.reads_observation else env._inner_layer
-    obs, next_obs = np.zeros((2, gym.spaces.flatdim(pipeline.observation_space)), np.float32)
+    size = gym.spaces.flatdim(pipeline.observation_space)
+    obs, next_obs = spaced(np.zeros((2, size), np.float32), {})
     return pipeline, jit.bind(_fused_loop, pipeline, problem_of(env).regret, obs, next_obs, steps)
 
 

@@ -17,7 +17,10 @@ def cores() -> int:
 
 
 def in_threads(function: Callable[..., Any], tasks: Tasks, workers: int) -> Iterator[Any]:
-    """For work that releases the GIL. `function` gets a last argument: an event that says stop."""
+    """For work without the GIL. In a thread, `function` also gets an event that says stop."""
+    if workers == 1:
+        yield from ((i, function(*task)) for i, task in enumerate(tasks))
+        return
     stop = threading.Event()
     with ThreadPoolExecutor(workers) as pool:
         try:

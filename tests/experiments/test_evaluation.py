@@ -13,6 +13,7 @@ import ldp_agents
 from ldp_agents import UCB, Uniform
 from ldp_envs import evaluate, ground_truth
 from ldp_envs.jit import compilable
+from ldp_envs.jit.spacing import spaced
 
 BANDIT, LINEAR, DATASET = "PrivateBandit-v0", "PrivateLinearBandit-v0", "PrivateDatasetBandit-v0"
 
@@ -141,3 +142,11 @@ def test_an_edited_agent_never_runs_from_a_stale_cache(tmp_path):
 def test_bad_arguments_are_named(agent, seeds, message):
     with pytest.raises(ValueError, match=message):
         evaluate(gym.make(BANDIT), agent, seeds)
+
+
+def test_spacing_arrays_out_keeps_their_values_and_what_they_share():
+    whole, moved = np.arange(6.0).reshape(2, 3), {}
+    again, row, column = (spaced(view, moved) for view in (whole, whole[1], whole[:, 2]))
+    assert np.array_equal(again, whole) and not np.shares_memory(again, whole)
+    row[2] = -1
+    assert again[1, 2] == column[1] == -1 and spaced(row, moved) is row
