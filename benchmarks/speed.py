@@ -122,9 +122,10 @@ def overheads() -> None:
 
 def on_all_cores() -> None:
     """These two are in wall-clock time, so they need an idle machine."""
-    jobs = (partial(ours, "ucb", 32, 1_000_000, workers) for workers in (1, 2))
-    one, two = best(*jobs, rounds=15, clock=time.perf_counter)
-    show("two cores against one, at least 1.7 x", f"{one / two:.2f}x", one / two >= 1.7)
+    jobs = [partial(ours, "ucb", 32, 1_000_000, workers) for workers in (1, 2)]
+    pairs = [best(*jobs, rounds=1, clock=time.perf_counter) for _ in range(15)]
+    gain = float(np.median([one / two for one, two in pairs]))
+    show("two cores against one, median of 15, at least 1.7 x", f"{gain:.2f}x", gain >= 1.7)
 
     def default_run() -> None:
         with tempfile.TemporaryDirectory() as folder:

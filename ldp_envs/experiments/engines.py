@@ -13,6 +13,7 @@ from ldp_envs import jit
 from ldp_envs._vectors import copy_into
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.experiments.agents import Factory
+from ldp_envs.jit import pick
 from ldp_envs.jit.spacing import Moved, space_out, spaced
 from ldp_envs.wrappers.queries import problem_of
 
@@ -75,22 +76,23 @@ def play_compiled(
 def check_compilable(env: gym.Env, agent: Any) -> None:
     """Raise `NotCompilableError`, naming the first part that stands in the way."""
     jit.bind(_fused_loop, agent)
-    _bind(env, agent, np.zeros(1, np.int64))
-
-
-def _bind(env: gym.Env, agent: Any, steps: np.ndarray) -> tuple[Any, Any]:
     # A subclass of one of our envs may have changed `step`, and a wrapper certainly has.
     if not isinstance(env, PrivateEnv) or not type(env).__module__.startswith("ldp_envs."):
         raise jit.NotCompilableError(f"{type(env).__name__} is not written for the compiled loop")
+    jit.bind(_fused_loop, env._pipeline)
+
+
+def _bind(env: Any, agent: Any, steps: np.ndarray) -> tuple[Any, Any]:
     # The history summary draws no random numbers, so an agent that ignores it can skip it.
     pipeline = env._pipeline if agent.reads_observation else env._inner_layer
     size = gym.spaces.flatdim(pipeline.observation_space)
     obs, next_obs = spaced(np.zeros((2, size), np.float32), {})
-    return pipeline, jit.bind(_fused_loop, pipeline, problem_of(env).regret, obs, next_obs, steps)
+    packed = jit.Pack([pipeline])  # laid out once, and not again for every seed
+    return pipeline, jit.bind(_fused_loop, packed, problem_of(env).regret, obs, next_obs, steps)
 
 
 def _fused_loop(
-    env: Any,
+    packed: Any,
     truth: np.ndarray,
     obs: np.ndarray,
     next_obs: np.ndarray,
@@ -101,6 +103,7 @@ def _fused_loop(
     regret: np.ndarray,
 ) -> None:
     """Play from checkpoint `first` up to checkpoint `last`, recording the regret at each."""
+    env = pick(packed, 0)
     if first == 0:
         env.start(next_obs)
     for column in range(first, last):

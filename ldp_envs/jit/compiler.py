@@ -18,7 +18,7 @@ _REORDER = {"fastmath": {"reassoc", "contract"}}
 _SCALARS = {np.random.Generator, int, float, bool}
 _LAYOUT = 0x0403  # NumPy's flags for writeable, C order and Fortran order
 
-_lock = threading.RLock()
+lock = threading.RLock()
 _entry_points: dict[Any, Callable[..., Any]] = {}
 
 
@@ -87,7 +87,7 @@ def _spread(values: tuple[Any, ...]) -> Any:
 
 
 def entry_point(key: tuple[Any, ...], values: tuple[Any, ...]) -> Callable[..., Any]:
-    with _lock:
+    with lock:
         if key not in _entry_points:
             function, *shape = key
             owners = [item.owner for item in shape if hasattr(item, "owner")]
@@ -117,7 +117,7 @@ def _njit(function: Any, stamp: str, **options: Any) -> Any:
 def load_numba() -> Any:
     """Import numba and tell it of the methods and functions declared since the last call."""
     numba, extending = map(importlib.import_module, ("numba", "numba.extending"))
-    with _lock:
+    with lock:
         while new_methods:
             name = new_methods.pop()
 

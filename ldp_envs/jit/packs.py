@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs.jit.compiler import NotCompilableError, entry_point, load_numba, lower
+from ldp_envs.jit.compiler import NotCompilableError, entry_point, load_numba, lock, lower
 from ldp_envs.jit.marks import compiles_as
 
 _intrinsics = ModuleType("intrinsics")  # filled on first use; compiled code can look into a module
@@ -22,16 +22,17 @@ class Pack:
     """
 
     def __init__(self, parts: Sequence[Any]) -> None:
-        _define_intrinsics()
         shapes: list[list[Any]] = [[] for _ in parts]
         self._twins = [lower(part, shape) for part, shape in zip(parts, shapes, strict=True)]
         self.shape = shapes[0]
         if any(shape != self.shape for shape in shapes):
             raise NotCompilableError("the parts of a pack must all be of one kind")
-        self.kind = load_numba().typeof(self._twins[0])
-        target = importlib.import_module("numba.core.registry").cpu_target.target_context
-        target.refresh()
-        words = -(-target.get_abi_sizeof(target.get_value_type(self.kind)) // 8)
+        with lock:  # another thread may be compiling
+            _define_intrinsics()
+            self.kind = load_numba().typeof(self._twins[0])
+            target = importlib.import_module("numba.core.registry").cpu_target.target_context
+            target.refresh()
+            words = -(-target.get_abi_sizeof(target.get_value_type(self.kind)) // 8)
         self.rows = np.zeros((len(parts), words), np.int64)
         for twin, row in zip(self._twins, self.rows, strict=True):
             entry_point((_fill, *self.shape), (row, twin))((row, twin))
