@@ -137,10 +137,10 @@ def on_all_cores() -> None:
 
 
 def main() -> None:
+    overheads()
     on_all_cores()
     if hasattr(os, "sched_setaffinity"):  # before JAX starts its threads
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    overheads()
     against_peers()
 
 

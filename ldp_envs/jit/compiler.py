@@ -75,10 +75,10 @@ def lower(value: Any, shape: list[Any]) -> Any:
     if twin is None or not twin.methods.isdisjoint(value.__dict__):
         raise NotCompilableError(f"{kind.__name__} is not written for the compiled loop")
     shape.append(twin)
-    fields = [
-        number(getattr(value, name)) if number else lower(getattr(value, name), shape)
-        for name, number in twin.kinds.items()
-    ]
+    fields = []
+    for name, number in twin.kinds.items():
+        field = getattr(value, name)
+        fields.append(number(field) if number else lower(field, shape))
     return tuple.__new__(twin, fields or [0])
 
 

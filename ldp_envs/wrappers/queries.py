@@ -54,6 +54,9 @@ def guarantee(env: gym.Env | VectorEnv) -> Guarantee:
 
 def feedback(env: gym.Env | VectorEnv) -> Feedback:
     """All that an agent may know: the horizon, and the range and noise of what is released."""
+    own = getattr(env, "feedback", None)
+    if isinstance(own, Feedback) and isinstance(env, gym.Env):  # asked anew for every seed
+        return own
     if isinstance(env, VectorEnv):
         return agreed(feedback, env)
     facts, limit = _UNKNOWN, None
