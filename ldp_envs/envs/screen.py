@@ -52,7 +52,8 @@ class Screen:
             canvas.draw()
             return np.array(canvas.buffer_rgba())[:, :, :3].copy()
         if canvas.required_interactive_framework:
-            canvas.draw_idle()
+            canvas.draw()
+            canvas.flush_events()
             canvas.start_event_loop(1 / RENDER_FPS)
         else:  # there is no screen
             print(self._text())
