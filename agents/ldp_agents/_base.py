@@ -1,6 +1,5 @@
 """What all the reference agents share."""
 
-from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import gymnasium as gym
@@ -43,11 +42,9 @@ class Agent:
         self.feedback = ldp_envs.feedback(env)
         form, space = self.feedback.form, env.action_space
         if form not in self.plays:
-            kinds = (kind for kind in _public(Agent) if form in kind.plays)
-            able = sorted({getattr(kind, "stands_in_for", kind).__name__ for kind in kinds})
             raise ldp_envs.CannotPlayError(
                 f"{type(self).__name__} cannot learn from this environment, which gives "
-                f"{_FORMS[form]}; use {', '.join(able)}"
+                f"{_FORMS[form]}; use {', '.join(_able_to_play(form))}"
             )
         if form == "slate":
             self.n_arms = gym.spaces.flatdim(space)
@@ -86,11 +83,12 @@ class Agent:
         return "\n".join([title, *table, *(["       ..."] if self.n_arms > 20 else [])])
 
 
-def _public(base: type[Agent]) -> Iterator[type[Agent]]:
+def _able_to_play(form: str) -> list[str]:
+    """The names of our agents that learn from this form of feedback."""
     import ldp_agents
 
-    kinds = (getattr(ldp_agents, name) for name in ldp_agents.__all__)
-    return (kind for kind in kinds if isinstance(kind, type) and issubclass(kind, base))
+    kinds = [getattr(ldp_agents, name) for name in ldp_agents.__all__]
+    return sorted({getattr(k, "stands_in_for", k).__name__ for k in kinds if form in k.plays})
 
 
 @helper
