@@ -61,7 +61,7 @@ class PrivateVectorEnv(VectorEnv):
         self.observation_space = batch_space(single.observation_space, n)
         self.action_space = batch_space(single.action_space, n)
         self._horizon, self._arms = single.horizon, single._arms
-        self._engine = _choose_engine(engine, single._pipeline)
+        self._engine = jit.choose_engine(engine, lambda: jit.bind(_play_all, single._pipeline))
         self._members = replicate(single, n, shared=kwargs.values())
         self._problems = [problem_of(env) for env in self._members]
 
@@ -168,17 +168,6 @@ def _play_all(
         elif stepping:
             rewards[i] = pick(pipelines, i).advance(actions[i], obs[i])
             steps_left[i] -= 1
-
-
-def _choose_engine(engine: str, pipeline: Any) -> str:
-    if check_choice("engine", engine, ("auto", "compiled", "python")) != "python":
-        try:
-            jit.bind(_play_all, pipeline)
-            return "compiled"
-        except jit.NotCompilableError as error:
-            if engine == "compiled":
-                raise ValueError(f'{error}; use engine="python"') from None
-    return "python"
 
 
 def __getattr__(name: str) -> Callable[..., PrivateVectorEnv]:

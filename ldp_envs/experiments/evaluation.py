@@ -7,13 +7,13 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._checks import MAX_SEEDS, check_choice, check_count
+from ldp_envs._checks import MAX_SEEDS, check_count
 from ldp_envs.accounting import Guarantee
 from ldp_envs.experiments.agents import Factory, agent_name, find_agent
 from ldp_envs.experiments.engines import check_compilable, play_compiled, play_python
 from ldp_envs.experiments.pools import cores, in_processes, in_threads
 from ldp_envs.experiments.result import Result
-from ldp_envs.jit import NotCompilableError
+from ldp_envs.jit import choose_engine
 from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
 
 CHECKPOINTS = 200
@@ -61,7 +61,6 @@ def evaluate(
 
 def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tuple[str, Guarantee]:
     """Check that the agent can play the env. Gives the engine to use and the run's guarantee."""
-    check_choice("engine", engine, ("auto", "compiled", "python"))
     problem_of(env)
     agent = factory(env, seed=0)
     if not all(callable(getattr(agent, name, None)) for name in ("act", "update")):
@@ -70,14 +69,7 @@ def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tup
         )
     own = getattr(agent, "guarantee", None)
     stated = own if isinstance(own, Guarantee) else guarantee(env)
-    if engine != "python":
-        try:
-            check_compilable(env, agent)
-            return "compiled", stated
-        except NotCompilableError as error:
-            if engine == "compiled":
-                raise ValueError(f'{error}; use engine="python"') from None
-    return "python", stated
+    return choose_engine(engine, lambda: check_compilable(env, agent)), stated
 
 
 def seed_list(seeds: Any) -> tuple[int, ...]:

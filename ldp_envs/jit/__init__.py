@@ -17,7 +17,7 @@ Rules for methods that compiled code calls:
 This package is internal. Importing it does not import numba.
 """
 
-from ldp_envs.jit.compiler import NotCompilableError, bind, kernel
+from ldp_envs.jit.compiler import NotCompilableError, bind, choose_engine, kernel
 from ldp_envs.jit.marks import compilable, compiles_as, helper, plain
 from ldp_envs.jit.packs import Pack, pick
 
@@ -25,6 +25,7 @@ __all__ = [
     "NotCompilableError",
     "Pack",
     "bind",
+    "choose_engine",
     "compilable",
     "compiles_as",
     "helper",

@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from ldp_envs._checks import check_choice
 from ldp_envs.jit.marks import F, new_functions, new_methods, signatures, stamp_of
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -58,6 +59,18 @@ def bind(function: Callable[..., Any], *args: Any) -> Callable[..., Any]:
         return (_entry_points.get(key) or entry_point(key, values))(values)
 
     return call
+
+
+def choose_engine(engine: str, check: Callable[[], Any]) -> str:
+    """Settle an `engine` argument. `check` raises `NotCompilableError` if some part has no twin."""
+    if check_choice("engine", engine, ("auto", "compiled", "python")) != "python":
+        try:
+            check()
+            return "compiled"
+        except NotCompilableError as error:
+            if engine == "compiled":
+                raise ValueError(f'{error}; use engine="python"') from None
+    return "python"
 
 
 def lower(value: Any, shape: list[Any]) -> Any:
