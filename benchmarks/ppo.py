@@ -15,7 +15,7 @@ from stable_baselines3 import PPO
 
 from ldp_agents import Greedy
 from ldp_envs import Result, evaluate
-from ldp_envs.experiments.result import confidence_margin
+from ldp_envs.runs.result import confidence_margin
 from ldp_envs.sb3 import Pretrained, RegretCallback, as_vec_env, regret_while_learning
 
 ARMS: dict[str, Any] = {"n_arms": 5, "horizon": 200, "epsilon": 1.0}

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import ldp_envs
-from ldp_envs.experiments.agents import find_agent
-from ldp_envs.experiments.suite import TASKS, Task, reference
-from ldp_envs.experiments.suite.scorecard import why_declined
+from ldp_envs.runs.agents import find_agent
+from ldp_envs.studies.suite import TASKS, Task, reference
+from ldp_envs.studies.suite.scorecard import why_declined
 
 AGENTS = (
     *("greedy", "epsilon-greedy", "ucb", "klucb", "thompson", "discounted-thompson"),

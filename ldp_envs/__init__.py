@@ -6,22 +6,25 @@ Importing the package registers the ids, such as `PrivateBandit-v0`.
 from ldp_envs import envs as envs
 from ldp_envs._style import use_style
 from ldp_envs.accounting import Guarantee
-from ldp_envs.experiments.evaluation import evaluate
-from ldp_envs.experiments.result import Result
-from ldp_envs.experiments.sweeps import load_results, sweep
-from ldp_envs.experiments.teacher import teachers_view
-from ldp_envs.problems.declining import CannotPlayError
-from ldp_envs.problems.feedback import Feedback
+from ldp_envs.core.errors import CannotPlayError
+from ldp_envs.core.feedback import Context, Feedback
+from ldp_envs.jit import compiled
+from ldp_envs.reports.teacher import teachers_view
+from ldp_envs.runs.evaluation import evaluate
+from ldp_envs.runs.result import Result
+from ldp_envs.studies.sweeps import load_results, sweep
 from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
 
 __version__ = "0.1.0"
 
 __all__ = [
     "CannotPlayError",
+    "Context",
     "Feedback",
     "GroundTruth",
     "Guarantee",
     "Result",
+    "compiled",
     "evaluate",
     "feedback",
     "ground_truth",

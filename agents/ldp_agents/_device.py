@@ -9,11 +9,11 @@ import numpy as np
 import ldp_envs
 from ldp_agents._base import Agent
 from ldp_agents._linear import Features
-from ldp_envs._checks import check_epsilon
 from ldp_envs._vectors import dot
 from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.checks import check_epsilon
+from ldp_envs.core.feedback import Feedback
 from ldp_envs.jit import compilable, helper
-from ldp_envs.problems.feedback import Feedback
 from ldp_envs.wrappers.base import FOREIGN, is_foreign
 from ldp_envs.wrappers.queries import layers
 

@@ -17,8 +17,8 @@ import numpy as np
 from ldp_agents._base import argmax
 from ldp_agents._device import UserData
 from ldp_agents._linear import Features
-from ldp_envs._checks import check_delta
 from ldp_envs._vectors import dot
+from ldp_envs.checks import check_delta
 from ldp_envs.jit import compilable, helper, kernel
 
 SENSITIVITY = math.sqrt(4.5)

@@ -17,7 +17,7 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_agents._base import Agent, argmax
-from ldp_envs._checks import check_number
+from ldp_envs.checks import check_number
 from ldp_envs.jit import compilable
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from ldp_agents._arms import AveragingAgent
 from ldp_agents._base import argmax
-from ldp_envs._checks import check_number
 from ldp_envs._vectors import draw_index
+from ldp_envs.checks import check_number
 from ldp_envs.jit import compilable
 
 

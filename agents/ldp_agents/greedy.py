@@ -10,7 +10,7 @@ import numpy as np
 
 from ldp_agents._arms import AveragingAgent
 from ldp_agents._base import argmax
-from ldp_envs._checks import check_count
+from ldp_envs.checks import check_count
 from ldp_envs.jit import compilable
 
 

@@ -26,9 +26,9 @@ from ldp_agents._statistics import (
     statistics_size,
     write_statistics,
 )
-from ldp_envs._checks import check_flag, check_number
 from ldp_envs.accounting import Release, gaussian_sigma
 from ldp_envs.accounting.gaussian import gaussian_delta
+from ldp_envs.checks import check_flag, check_number
 from ldp_envs.jit import compilable
 from ldp_envs.mechanisms.tree import NoisyTree, tree_levels
 

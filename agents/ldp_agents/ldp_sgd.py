@@ -18,9 +18,9 @@ import numpy as np
 
 from ldp_agents._base import argmax
 from ldp_agents._device import CHANNEL, PrivateContextAgent, UserData, clip_to_unit_ball
-from ldp_envs._checks import check_number
 from ldp_envs._vectors import copy_into, dot
 from ldp_envs.accounting import Release
+from ldp_envs.checks import check_number
 from ldp_envs.jit import compilable
 from ldp_envs.mechanisms import Hemisphere
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from ldp_agents._base import argmax
 from ldp_agents._linear import RidgeAgent
-from ldp_envs._checks import check_number
 from ldp_envs._vectors import dot
+from ldp_envs.checks import check_number
 from ldp_envs.jit import compilable, kernel
 
 

@@ -25,8 +25,8 @@ from ldp_agents._statistics import (
     statistics_size,
     write_statistics,
 )
-from ldp_envs._checks import check_flag, check_number
 from ldp_envs.accounting import Release, gaussian_sigma
+from ldp_envs.checks import check_flag, check_number
 from ldp_envs.jit import compilable
 
 

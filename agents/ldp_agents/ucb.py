@@ -18,7 +18,7 @@ import math
 import gymnasium as gym
 
 from ldp_agents._index import IndexAgent
-from ldp_envs._checks import check_choice
+from ldp_envs.checks import check_choice
 from ldp_envs.jit import compilable
 
 

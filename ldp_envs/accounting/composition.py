@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ldp_envs._checks import check_choice, check_count, check_number
 from ldp_envs.accounting import losses
 from ldp_envs.accounting.gaussian import gaussian_deltas
+from ldp_envs.checks import check_choice, check_count, check_number
 
 ROUNDING = 1 + 1e-12  # three times 0.1 is a little over 0.3 in floating point
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import check_delta, check_epsilon
+from ldp_envs.checks import check_delta, check_epsilon
 
 
 def gaussian_delta(mu: float, epsilon: float) -> float:

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from ldp_envs._checks import check_count
 from ldp_envs.accounting.composition import Release, add_up, compose, round_up
+from ldp_envs.checks import check_count
 
 _MODELS = {
     "local": "local differential privacy",

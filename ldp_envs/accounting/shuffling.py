@@ -16,7 +16,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ldp_envs._checks import MAX_EPSILON
+from ldp_envs.checks import MAX_EPSILON
 
 _GROUPS = 2048  # values of C that are summed one by one; a wider range is summed in groups
 

@@ -11,8 +11,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._checks import check_epsilon
-from ldp_envs._streams import Stream
+from ldp_envs.checks import check_epsilon
+from ldp_envs.core.streams import Stream
 
 __all__ = ["EnvStream", "HalfNoise", "NoClipping", "RegretInInfo", "ReleasedTwice"]
 

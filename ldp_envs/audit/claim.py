@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
-from ldp_envs._checks import check_delta, check_flag, check_number
 from ldp_envs.accounting import Guarantee, Release, compose, gaussian_sigma
+from ldp_envs.checks import check_delta, check_flag, check_number
 
 
 @dataclass(frozen=True)

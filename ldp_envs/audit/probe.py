@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_envs.audit.records import Fields, Recorder
-from ldp_envs.problems.feedback import Feedback
+from ldp_envs.core.feedback import Feedback
 
 CHANNELS = ("reward", "observation", "reward and observation")
 _LONGEST = 100  # steps of an episode that are recorded

@@ -5,10 +5,10 @@ import inspect
 from typing import Any
 
 from ldp_envs import wrappers
-from ldp_envs._checks import check_choice, check_epsilon
 from ldp_envs.audit.mechanisms import audit_mechanism
 from ldp_envs.audit.verdict import Audit
 from ldp_envs.audit.wrappers import audit_wrapper
+from ldp_envs.checks import check_choice, check_epsilon
 from ldp_envs.mechanisms import Hemisphere, TreeCounter
 from ldp_envs.mechanisms.names import (
     CATEGORY_MECHANISMS,

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from ldp_envs._checks import check_count, check_number
-from ldp_envs._streams import Stream
 from ldp_envs.audit.claim import Claim
 from ldp_envs.audit.events import find_event
 from ldp_envs.audit.records import Fields, as_table
+from ldp_envs.checks import check_count, check_number
+from ldp_envs.core.streams import Stream
 
 DRAWS = 130_000
 FALSE_ALARM = 1e-6

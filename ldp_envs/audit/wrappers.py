@@ -9,12 +9,12 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._checks import check_choice, check_number
 from ldp_envs.audit.claim import read_claim
 from ldp_envs.audit.mechanisms import category_pairs
 from ldp_envs.audit.probe import CHANNELS, Probe, record
 from ldp_envs.audit.records import Fields
 from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
+from ldp_envs.checks import check_choice, check_number
 from ldp_envs.problems.base import box
 from ldp_envs.wrappers.queries import guarantee
 

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ldp_envs.cli import console
-from ldp_envs.experiments.files import write_csv
-from ldp_envs.experiments.histogram import column_histogram, plot_histogram
+from ldp_envs.runs.files import write_csv
+from ldp_envs.studies.histogram import column_histogram, plot_histogram
 
 _MOST_ROWS = 100
 

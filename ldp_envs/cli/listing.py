@@ -9,8 +9,8 @@ from gymnasium.envs.registration import load_env_creator
 from ldp_envs.cli.console import print_table
 from ldp_envs.datasets import BUNDLED
 from ldp_envs.envs import ENV_IDS
-from ldp_envs.experiments.agents import installed_agents
 from ldp_envs.mechanisms.names import CATEGORY_MECHANISMS, NUMBER_MECHANISMS
+from ldp_envs.runs.agents import installed_agents
 
 
 def list_parts() -> None:

@@ -17,9 +17,9 @@ def reproduce_p2b(
     out: Annotated[Path, Option(help="Folder for p2b.csv and p2b.png.")] = Path("results/p2b"),
 ) -> None:
     """Warm starts from sampled, shuffled reports (Malekzadeh et al., MLSys 2020)."""
-    from ldp_envs.experiments.files import write_csv
-    from ldp_envs.experiments.p2b import compare_starts, p2b_guarantee, plot_starts
-    from ldp_envs.experiments.p2b.experiment import final_rewards
+    from ldp_envs.runs.files import write_csv
+    from ldp_envs.studies.p2b import compare_starts, p2b_guarantee, plot_starts
+    from ldp_envs.studies.p2b.experiment import final_rewards
 
     stated = p2b_guarantee(participation, threshold)
     with console.progress("P2B") as report:

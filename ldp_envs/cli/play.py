@@ -9,7 +9,7 @@ import gymnasium as gym
 from typer import Option
 
 from ldp_envs import evaluate, feedback, ground_truth, guarantee
-from ldp_envs._checks import check_count
+from ldp_envs.checks import check_count
 from ldp_envs.cli.console import out, print_table
 
 _RIVAL_SEEDS = 100

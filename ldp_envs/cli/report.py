@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument
 
 from ldp_envs.cli.console import out, print_table
-from ldp_envs.experiments import tables
-from ldp_envs.experiments.report import FILES, write_report
-from ldp_envs.experiments.store import Curves, read_sweep
+from ldp_envs.reports import tables
+from ldp_envs.reports.report import FILES, write_report
+from ldp_envs.runs.store import Curves, read_sweep
 
 
 def report(

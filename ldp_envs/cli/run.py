@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from ldp_envs.cli.console import errors, progress
 from ldp_envs.cli.report import print_results
-from ldp_envs.experiments.sweeps import read_settings, run_sweep
+from ldp_envs.studies.sweeps import read_settings, run_sweep
 
 FIRST_RUN_MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 FIRST_RUN_HORIZON = 20_000

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ldp_envs.cli import console
-from ldp_envs.experiments.suite import run_suite, write_report
+from ldp_envs.studies.suite import run_suite, write_report
 
 
 def suite(

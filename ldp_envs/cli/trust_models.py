@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from ldp_envs.cli import console
-from ldp_envs.experiments.trust_models import compare_trust_models
+from ldp_envs.studies.trust_models import compare_trust_models
 
 
 def reproduce_trust_models(

@@ -7,8 +7,8 @@ from typer import Option
 
 from ldp_envs.cli import console
 from ldp_envs.cli.run import parse_value
-from ldp_envs.experiments.files import write_csv
-from ldp_envs.experiments.weighted_histogram import compare_mechanisms, plot_errors
+from ldp_envs.runs.files import write_csv
+from ldp_envs.studies.weighted_histogram import compare_mechanisms, plot_errors
 
 _OUT = Path("results/weighted-histogram")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ldp_envs._checks import MAX_MAGNITUDE
+from ldp_envs.checks import MAX_MAGNITUDE
 from ldp_envs.datasets._bundled import BUNDLED, bundled_table
 from ldp_envs.datasets._numbers import is_number
 from ldp_envs.datasets._read import read_table

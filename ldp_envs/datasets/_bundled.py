@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib import resources
 from types import MappingProxyType
 
-from ldp_envs._checks import import_extra
+from ldp_envs.checks import import_extra
 from ldp_envs.datasets._read import frame_table, read_table
 from ldp_envs.datasets._table import Table
 

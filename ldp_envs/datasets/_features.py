@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ldp_envs._checks import MAX_DIM
+from ldp_envs.checks import MAX_DIM
 from ldp_envs.datasets._limits import MAX_FEATURE_VALUES, check_size
 from ldp_envs.datasets._table import Column, Table
 from ldp_envs.datasets._text import NO_CATEGORY, counted, listed

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ldp_envs._checks import MAX_ARMS, MAX_DIM, check_bounds, check_choice
+from ldp_envs.checks import MAX_ARMS, MAX_DIM, check_bounds, check_choice
 from ldp_envs.datasets._bundled import BUNDLED, bundled_table
 from ldp_envs.datasets._features import Range, encode, read_feature
 from ldp_envs.datasets._limits import check_size

@@ -1,4 +1,4 @@
-"""How large a table may be. The limits on arms and dimensions are in `ldp_envs._checks`."""
+"""How large a table may be. The limits on arms and dimensions are in `ldp_envs.checks`."""
 
 MAX_FILE_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 200_000_000  # an xlsx file is a zip archive

@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from ldp_envs._checks import check_choice, check_delta
+from ldp_envs.checks import check_choice, check_delta
 from ldp_envs.envs.base import PrivateEnv, with_private_rewards
 from ldp_envs.envs.history import BatchHistory, History
 from ldp_envs.problems.arms import Arms

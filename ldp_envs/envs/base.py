@@ -7,8 +7,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._checks import check_choice, check_epsilon
 from ldp_envs.accounting import Guarantee
+from ldp_envs.checks import check_choice, check_epsilon
 from ldp_envs.envs.screen import RENDER_FPS, RENDER_MODES, Screen
 from ldp_envs.mechanisms import Hemisphere
 from ldp_envs.mechanisms.names import resolve_number_mechanism

@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from ldp_envs.core.feedback import Feedback
 from ldp_envs.jit import compilable
 from ldp_envs.problems.base import box
-from ldp_envs.problems.feedback import Feedback
 from ldp_envs.wrappers.schedule import Schedule
 
 _PRIOR_PULLS = 8.0  # how far a mean of few bits is shrunk towards the middle

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ldp_envs import _style
+from ldp_envs.core.feedback import Feedback
 from ldp_envs.envs.history import History
-from ldp_envs.problems.feedback import Feedback
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 10

@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ldp_envs import jit
-from ldp_envs._checks import check_choice, check_count
+from ldp_envs.checks import check_choice, check_count
 from ldp_envs.envs import ENV_IDS
 from ldp_envs.envs._replicas import replicate
 from ldp_envs.jit import pick

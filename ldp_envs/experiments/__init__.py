@@ -1,1 +1,1 @@
-"""Running agents, storing the results and drawing them."""
+"""The public import paths of `ldp_envs.studies`."""

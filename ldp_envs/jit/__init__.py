@@ -21,12 +21,15 @@ from ldp_envs.jit.compiler import NotCompilableError, bind, choose_engine, kerne
 from ldp_envs.jit.marks import compilable, compiles_as, helper, plain
 from ldp_envs.jit.packs import Pack, pick
 
+compiled = compilable
+
 __all__ = [
     "NotCompilableError",
     "Pack",
     "bind",
     "choose_engine",
     "compilable",
+    "compiled",
     "compiles_as",
     "helper",
     "kernel",

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ldp_envs._checks import check_choice
+from ldp_envs.checks import check_choice
 from ldp_envs.jit.marks import F, new_functions, new_methods, signatures, stamp_of
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ldp_envs._checks import check_bounds, check_epsilon
 from ldp_envs.accounting import Release
+from ldp_envs.checks import check_bounds, check_epsilon
 
 
 class Mechanism:

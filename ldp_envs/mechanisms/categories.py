@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ldp_envs._checks import MAX_MAGNITUDE, check_count, check_number
+from ldp_envs.checks import MAX_MAGNITUDE, check_count, check_number
 from ldp_envs.mechanisms.base import Mechanism
 
 MAX_CATEGORIES = 100_000

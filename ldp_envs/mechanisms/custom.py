@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ldp_envs._checks import check_number
+from ldp_envs.checks import check_number
 from ldp_envs.mechanisms.base import Mechanism, NumberMechanism
 
 

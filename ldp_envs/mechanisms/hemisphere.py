@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import MAX_MAGNITUDE, check_count, check_number
 from ldp_envs._vectors import draw_direction
+from ldp_envs.checks import MAX_MAGNITUDE, check_count, check_number
 from ldp_envs.jit import compilable
 from ldp_envs.mechanisms.base import VectorMechanism, as_numbers
 from ldp_envs.mechanisms.numbers import flip_chance

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ldp_envs._checks import check_choice, check_delta, check_epsilon
+from ldp_envs.checks import check_choice, check_delta, check_epsilon
 from ldp_envs.mechanisms.base import Mechanism, NumberMechanism
 from ldp_envs.mechanisms.biparties import BiParties
 from ldp_envs.mechanisms.categories import CategoryMechanism, check_weights

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ldp_envs._checks import check_count, check_delta
 from ldp_envs.accounting import Release, gaussian_sigma
+from ldp_envs.checks import check_count, check_delta
 from ldp_envs.jit import compilable, helper
 from ldp_envs.mechanisms.base import NumberMechanism
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import check_bounds, check_delta, check_number, import_extra
 from ldp_envs.accounting import gaussian_sigma
+from ldp_envs.checks import check_bounds, check_delta, check_number, import_extra
 from ldp_envs.mechanisms.base import NumberMechanism
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import MAX_HORIZON, check_bounds, check_count
+from ldp_envs.checks import MAX_HORIZON, check_bounds, check_count
 from ldp_envs.jit import compilable
 from ldp_envs.mechanisms.base import Mechanism, as_numbers
 

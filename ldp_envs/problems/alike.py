@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import check_number
 from ldp_envs._vectors import dot, draw_direction
+from ldp_envs.checks import check_number
 from ldp_envs.jit import compilable, plain
 from ldp_envs.problems.linear import LinearArms
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import MAX_ARMS, MAX_HORIZON, check_choice, check_count, check_number
-from ldp_envs._streams import Stream
+from ldp_envs.checks import MAX_ARMS, MAX_HORIZON, check_choice, check_count, check_number
+from ldp_envs.core.feedback import Feedback
+from ldp_envs.core.streams import Stream
 from ldp_envs.jit import compilable
 from ldp_envs.problems.base import Problem, box
-from ldp_envs.problems.feedback import Feedback
 
 _CONCENTRATION = 4.0  # a continuous reward of mean m is Beta(4m, 4(1 − m))
 

@@ -14,9 +14,9 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ldp_envs._checks import MAX_HORIZON, check_count
-from ldp_envs._streams import Stream
-from ldp_envs.problems.feedback import Feedback
+from ldp_envs.checks import MAX_HORIZON, check_count
+from ldp_envs.core.feedback import Feedback
+from ldp_envs.core.streams import Stream
 
 
 class Episodic(gym.Env[np.ndarray, Any]):

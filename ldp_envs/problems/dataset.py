@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ldp_envs._checks import MAX_HORIZON, check_count
 from ldp_envs._vectors import copy_into, draw_index
+from ldp_envs.checks import MAX_HORIZON, check_count
+from ldp_envs.core.feedback import Context, Feedback
 from ldp_envs.datasets import LabelledTable
 from ldp_envs.jit import compilable, plain
 from ldp_envs.problems.base import Problem, box
-from ldp_envs.problems.feedback import Context, Feedback
 
 
 @compilable

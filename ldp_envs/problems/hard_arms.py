@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import MAX_HORIZON, check_count, check_number
 from ldp_envs._vectors import copy_into, draw_index
+from ldp_envs.checks import MAX_HORIZON, check_count, check_number
 from ldp_envs.jit import compilable
 from ldp_envs.problems.arms import Arms
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import MAX_ARMS, MAX_HORIZON, check_count, check_number
+from ldp_envs.checks import MAX_ARMS, MAX_HORIZON, check_count, check_number
+from ldp_envs.core.feedback import Feedback
 from ldp_envs.jit import compilable
 from ldp_envs.problems.base import Problem, box
-from ldp_envs.problems.feedback import Feedback
 
 
 @compilable

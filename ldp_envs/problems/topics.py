@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ldp_envs._checks import MAX_ARMS, MAX_HORIZON, check_count
+from ldp_envs.checks import MAX_ARMS, MAX_HORIZON, check_count
+from ldp_envs.core.feedback import Feedback
 from ldp_envs.jit import compilable, helper, plain
 from ldp_envs.problems.arms import choose_means
 from ldp_envs.problems.base import Problem, box
-from ldp_envs.problems.feedback import Feedback
 
 
 @compilable

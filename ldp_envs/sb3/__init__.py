@@ -4,7 +4,7 @@ There are two protocols, whose numbers must never share a table. `regret_while_l
 `RegretCallback` count from the first step of training. `Pretrained` tests a finished policy.
 """
 
-from ldp_envs._checks import import_extra
+from ldp_envs.checks import import_extra
 
 import_extra("stable_baselines3", "sb3")
 

@@ -9,9 +9,9 @@ import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 
-from ldp_envs._checks import check_count
-from ldp_envs.experiments.evaluation import checkpoints, seed_list
-from ldp_envs.experiments.result import Result
+from ldp_envs.checks import check_count
+from ldp_envs.runs.evaluation import checkpoints, seed_list
+from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from ldp_envs._checks import check_flag
+from ldp_envs.checks import check_flag
 
 
 class Pretrained:

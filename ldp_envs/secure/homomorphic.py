@@ -6,7 +6,7 @@ key holder decrypts totals only. The two must not collude: together they can ope
 
 from typing import Any
 
-from ldp_envs._checks import import_extra
+from ldp_envs.checks import import_extra
 
 _DEGREE = 4096
 _MODULUS = 1_099_511_480_321  # a prime just under 2⁴⁰ that is 1 modulo twice the degree

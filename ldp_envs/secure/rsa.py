@@ -6,7 +6,7 @@ E(m) = m^e mod N, so E(a)·E(b) = E(a·b) mod N: a server can multiply numbers t
 import math
 from collections.abc import Iterable
 
-from ldp_envs._checks import check_count, import_extra
+from ldp_envs.checks import check_count, import_extra
 from ldp_envs.secure._integers import as_integer
 
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ldp_envs._checks import check_count
-from ldp_envs._streams import Stream
+from ldp_envs.checks import check_count
+from ldp_envs.core.streams import Stream
 from ldp_envs.jit import compilable, compiles_as, helper
 from ldp_envs.secure._integers import as_integer, check_fits
 

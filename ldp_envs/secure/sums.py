@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ldp_envs._checks import check_choice
+from ldp_envs.checks import check_choice
 from ldp_envs.secure._integers import as_integer, check_fits
 from ldp_envs.secure.homomorphic import EncryptedSums
 from ldp_envs.secure.sharing import SharedSums

@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, VectorEnv, VectorWrapper
 
-from ldp_envs._checks import check_count
+from ldp_envs.checks import check_count
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._streams import Stream
 from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.core.streams import Stream
 from ldp_envs.problems.base import Episodic, Problem
 from ldp_envs.wrappers.queries import feedback, guarantee, layers
 

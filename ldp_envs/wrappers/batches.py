@@ -18,10 +18,10 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._checks import MAX_HORIZON, check_bounds, check_epsilon
 from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.checks import MAX_HORIZON, check_bounds, check_epsilon
+from ldp_envs.core.feedback import Batches
 from ldp_envs.problems.base import Episodic
-from ldp_envs.problems.feedback import Batches
 from ldp_envs.wrappers.base import PrivacyWrapper
 from ldp_envs.wrappers.queries import layers
 from ldp_envs.wrappers.schedule import Schedule

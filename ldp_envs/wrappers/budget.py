@@ -8,9 +8,9 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.error import ResetNeeded
 
-from ldp_envs._checks import MAX_HORIZON, check_flag, check_number
 from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.accounting.composition import ROUNDING
+from ldp_envs.checks import MAX_HORIZON, check_flag, check_number
 from ldp_envs.wrappers.base import FOREIGN, PrivacyWrapper, is_foreign
 from ldp_envs.wrappers.queries import feedback, guarantee, layers
 

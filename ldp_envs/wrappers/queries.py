@@ -10,8 +10,8 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from ldp_envs.accounting import Guarantee
+from ldp_envs.core.feedback import Feedback
 from ldp_envs.problems.base import Problem
-from ldp_envs.problems.feedback import Feedback
 from ldp_envs.wrappers._members import agreed, live_members
 
 _UNKNOWN = Feedback(None, reward_range=(-math.inf, math.inf), release_range=(-math.inf, math.inf))

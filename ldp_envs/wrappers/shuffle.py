@@ -5,8 +5,8 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._checks import check_delta, check_epsilon
 from ldp_envs.accounting.shuffling import largest_local_epsilon
+from ldp_envs.checks import check_delta, check_epsilon
 from ldp_envs.jit import compilable
 from ldp_envs.mechanisms.numbers import flip_chance
 from ldp_envs.wrappers.batches import BatchRelease

@@ -1,0 +1,1 @@
+"""What every other part builds on: problems, feedback, errors, streams and the registry."""

@@ -1,0 +1,85 @@
+"""`evaluate`: one agent, one environment, many seeds."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs.accounting import Guarantee
+from ldp_envs.checks import MAX_SEEDS, check_count
+from ldp_envs.jit import choose_engine
+from ldp_envs.runs.agents import Factory, agent_name, find_agent
+from ldp_envs.runs.engines import check_compilable, play_compiled, play_python
+from ldp_envs.runs.pools import cores, in_processes, in_threads
+from ldp_envs.runs.result import Result
+from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
+
+CHECKPOINTS = 200
+
+
+def evaluate(
+    env: gym.Env,
+    agent: Any,
+    seeds: int | Iterable[int] = 100,
+    *,
+    engine: str = "auto",
+    workers: int | None = None,
+) -> Result:
+    """Play one episode for each seed and record the pseudo-regret.
+
+    Seed s builds `agent(env, seed=s)` and calls `env.reset(seed=s)`, on a copy of the env.
+    Neither `engine` nor `workers` changes the numbers.
+
+    Args:
+        agent: A name such as "ucb", a "module:Class", a class or any `factory(env, seed=...)`.
+        seeds: A count, meaning 0, 1, 2, ..., or the seeds themselves.
+        engine: "compiled", "python" (`reset` and `step`), or "auto" for the first that can run.
+        workers: Cores to use. By default all when compiled, else one.
+
+    >>> env = gym.make("PrivateBandit-v0", means=[0.75, 0.25], horizon=500)
+    >>> evaluate(env, "thompson", seeds=3, engine="python").regret.shape
+    (3, 200)
+    """
+    factory, chosen = find_agent(agent), seed_list(seeds)
+    if workers is not None:
+        workers = check_count("workers", workers, 1024)
+    engine, stated = inspect_pairing(env, factory, engine)
+    steps = checkpoints(feedback(env).horizon or 0)
+    workers = min(workers or (cores() if engine == "compiled" else 1), len(chosen))
+    # Several shares for each worker, so that none waits long for the last.
+    size = math.ceil(len(chosen) / (8 * workers)) if workers > 1 else len(chosen)
+    tasks = [(env, factory, chosen[i : i + size], steps) for i in range(0, len(chosen), size)]
+    if engine == "compiled":
+        parts = dict(in_threads(play_compiled, tasks, workers))
+    else:
+        parts = dict(in_processes(play_python, tasks, workers))
+    regret = np.concatenate([parts[i] for i in range(len(tasks))])
+    return Result(agent_name(factory), chosen, steps, regret, engine, stated)
+
+
+def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tuple[str, Guarantee]:
+    """Check that the agent can play the env. Gives the engine to use and the run's guarantee."""
+    problem_of(env)
+    agent = factory(env, seed=0)
+    if not all(callable(getattr(agent, name, None)) for name in ("act", "update")):
+        raise TypeError(
+            f"{agent_name(factory)} needs act(obs) and update(obs, action, reward, next_obs)"
+        )
+    own = getattr(agent, "guarantee", None)
+    stated = own if isinstance(own, Guarantee) else guarantee(env)
+    return choose_engine(engine, lambda: check_compilable(env, agent)), stated
+
+
+def seed_list(seeds: Any) -> tuple[int, ...]:
+    if not np.iterable(seeds) or isinstance(seeds, str):
+        return tuple(range(check_count("seeds", seeds, MAX_SEEDS)))
+    chosen = tuple(check_count("each seed", seed, least=0) for seed in seeds)
+    check_count("the number of seeds", len(chosen), MAX_SEEDS)
+    return chosen
+
+
+def checkpoints(horizon: int) -> np.ndarray:
+    count = min(CHECKPOINTS, horizon)
+    return np.arange(1, count + 1) * horizon // count

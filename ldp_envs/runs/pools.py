@@ -1,0 +1,59 @@
+"""Three ways to run tasks side by side. Each yields `(task's index, result)` as they finish."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import Any
+
+from ldp_envs.checks import import_extra
+
+Tasks = Sequence[tuple[Any, ...]]
+
+
+def cores() -> int:
+    import joblib
+
+    return int(joblib.cpu_count())  # unlike os.cpu_count, it respects affinity and containers
+
+
+def in_threads(function: Callable[..., Any], tasks: Tasks, workers: int) -> Iterator[Any]:
+    """For work without the GIL. In a thread, `function` also gets an event that says stop."""
+    if workers == 1:
+        yield from ((i, function(*task)) for i, task in enumerate(tasks))
+        return
+    stop = threading.Event()
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            futures = {pool.submit(function, *task, stop): i for i, task in enumerate(tasks)}
+            for future in as_completed(futures):
+                yield futures.pop(future), future.result()
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def in_processes(function: Callable[..., Any], tasks: Tasks, workers: int) -> Iterator[Any]:
+    """With one worker, it runs in this process."""
+    import joblib
+
+    parallel = joblib.Parallel(workers, return_as="generator_unordered", max_nbytes=None)
+    return parallel(joblib.delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
+
+
+def on_dask(function: Callable[..., Any], tasks: Tasks, address: str) -> Iterator[Any]:
+    """The scheduler runs a task again if its worker dies."""
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except OSError as error:
+        raise OSError(f"no Dask scheduler answers at {address}") from error
+    with client:
+        futures = (
+            client.submit(_numbered, i, function, *task, pure=False) for i, task in enumerate(tasks)
+        )
+        for future in distributed.as_completed(futures, loop=client.loop):
+            yield future.result()
+
+
+def _numbered(index: int, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
+    return index, function(*args)

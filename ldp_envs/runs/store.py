@@ -1,0 +1,119 @@
+"""The output folder as a store of finished pieces. Format 1:
+
+    store/latest.json              the last sweep: its cells, seeds and notes
+    store/sweeps/<hash>.json       the same for every sweep that was ever started here
+    store/pieces/<key>/<hash>.npz  some seeds of one cell: `seeds`, `steps`, `regret`, `about`
+
+A cell's key is a hash of its whole configuration, so changed settings never meet old results.
+Every file is written whole and then renamed, and a piece's name follows from its seeds. So a
+crash leaves no half piece, and two runs can at worst write the same piece twice.
+"""
+
+import contextlib
+import io
+import json
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ldp_envs.runs.files import write_atomically
+from ldp_envs.runs.provenance import digest
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A cell's record with its regret, of shape (seeds, steps)."""
+
+    record: Mapping[str, Any]
+    seeds: Sequence[int]
+    steps: np.ndarray
+    regret: np.ndarray
+
+
+class Store:
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.root = self.folder / "store"
+        self.latest = self.root / "latest.json"
+
+    def write_sweep(self, sweep: Mapping[str, Any]) -> None:
+        """Record a sweep, unless a later release owns this folder."""
+        unreadable = FileNotFoundError, json.JSONDecodeError, UnicodeError, KeyError, TypeError
+        with contextlib.suppress(*unreadable):
+            _check_format(json.loads(self.latest.read_bytes())["format"], self.latest)
+        content = json.dumps({"format": FORMAT, **sweep}, indent=1, allow_nan=False).encode()
+        write_atomically(self.root / "sweeps" / f"{digest(content)}.json", content)
+        write_atomically(self.latest, content)
+
+    def write_piece(self, piece: Curves) -> None:
+        about = json.dumps({"format": FORMAT, **piece.record})
+        seeds, buffer = json.dumps(list(piece.seeds)), io.BytesIO()  # a seed may pass 64 bits
+        np.savez(buffer, about=about, seeds=seeds, steps=piece.steps, regret=piece.regret)
+        name = f"{digest(seeds.encode())}.npz"
+        write_atomically(self.root / "pieces" / piece.record["key"] / name, buffer.getvalue())
+
+    def read_pieces(self, key: str, repair: bool) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+        """A cell's checkpoints and each stored seed's regret. `repair` deletes damaged files."""
+        steps, rows = np.zeros(0, np.int64), dict[int, np.ndarray]()
+        for path in sorted((self.root / "pieces" / key).glob("*.npz")):
+            try:
+                with np.load(io.BytesIO(path.read_bytes())) as piece:  # zip checks each CRC
+                    about, seeds = json.loads(str(piece["about"])), json.loads(str(piece["seeds"]))
+                    own_steps, regret = piece["steps"], piece["regret"]
+                whole = about["key"] == key and regret.shape == (len(seeds), len(own_steps))
+            except FileNotFoundError:  # another run has just deleted it
+                continue
+            except Exception:  # damage can surface as almost any error
+                whole = False
+            if whole:
+                _check_format(about["format"], path)
+                steps = own_steps
+                rows.update(zip(seeds, regret, strict=True))
+            else:
+                outcome = "will be computed again" if repair else "was left out"
+                warnings.warn(f"{path} is damaged and {outcome}", stacklevel=2)
+                if repair:
+                    path.unlink(missing_ok=True)
+        return steps, rows
+
+
+def read_sweep(path: str | Path) -> tuple[Store, dict[str, Any], list[Curves]]:
+    """A folder's latest sweep, or an earlier one by its file. Unfinished seeds are left out."""
+    path = Path(path)
+    by_file = path.is_file() and path.resolve().parent.name == "sweeps"
+    store = Store(path.resolve().parents[2] if by_file else path)
+    file = path if by_file else store.latest
+    if not file.is_file():
+        raise ValueError(f"{path} holds no stored results; make some with ldp-envs run --out")
+    try:
+        sweep = json.loads(file.read_bytes())
+        stored_format, records, wanted = sweep["format"], sweep["cells"], sweep["seeds"]
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(
+            f"{file} is damaged; run the sweep again, which reuses its pieces"
+        ) from None
+    _check_format(stored_format, file)
+    cells = []
+    for record in records:
+        steps, rows = store.read_pieces(record["key"], repair=False)
+        if seeds := [seed for seed in wanted if seed in rows]:
+            cells.append(Curves(record, seeds, steps, np.array([rows[seed] for seed in seeds])))
+    done, total = sum(len(cell.seeds) for cell in cells), len(records) * len(wanted)
+    if not done:
+        raise ValueError(f"{path} holds no finished runs yet; run the sweep again")
+    if done < total:
+        note = f"Only {done:,} of {total:,} runs are finished; run the sweep again for the rest."
+        warnings.warn(note, stacklevel=2)
+        sweep["notes"].append(note)
+    return store, sweep, cells
+
+
+def _check_format(found: int, path: Path) -> None:
+    if found > FORMAT:
+        raise ValueError(f"{path} has format {found}, from a later ldp-envs; upgrade to open it")

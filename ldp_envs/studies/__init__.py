@@ -1,0 +1,1 @@
+"""Whole experiments: the suite, P2B, trust models and histograms."""

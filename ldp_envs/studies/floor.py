@@ -1,0 +1,72 @@
+"""The regret that noised contexts impose on every agent, however much it has learned.
+
+Users are independent, so all that an agent can know of this step's means is the true θ and the
+released context z. The best it can do is to play the largest θ·E[x | z]. Contexts are uniform on
+a sphere and the hemisphere mechanism favours no direction, so E[x | z] is a positive multiple of
+z, and the best play is the largest θ·z.
+
+That is exact with one context a user. With one for each arm, the multiple differs a little from
+arm to arm, and allowing for it would lower the regret by about 1% at most.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs.jit import compilable
+from ldp_envs.mechanisms import Hemisphere
+from ldp_envs.problems.linear import LinearArms
+from ldp_envs.runs.evaluation import evaluate
+from ldp_envs.runs.result import Result
+from ldp_envs.wrappers import PrivatizeObservation
+from ldp_envs.wrappers.queries import layers, problem_of
+
+__all__ = ["context_floor"]
+
+
+def context_floor(env: gym.Env, seeds: int | Iterable[int] = 100) -> Result | None:
+    """The regret of the best play on noised contexts, given the true parameters.
+
+    It meets the same users as `evaluate` does under the same seeds. Only a linear env with a
+    finite `context_epsilon` has this floor; any other gives None.
+
+    >>> context_floor(gym.make("PrivateLinearBandit-v0")) is None
+    True
+    """
+    inside = list(layers(env))
+    noises = [type(part.mechanism) for part in inside if isinstance(part, PrivatizeObservation)]
+    if type(inside[-1]) is not LinearArms or noises != [Hemisphere]:
+        return None
+    return replace(evaluate(env, _TrueParameters, seeds), agent="context floor")
+
+
+@compilable
+class _TrueParameters:
+    """Plays the largest θ·z. It reads the truth, so it is a yardstick and not an agent."""
+
+    reads_observation: ClassVar[bool] = True
+    thetas: np.ndarray
+    n_arms: int
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
+        problem = problem_of(env)
+        assert isinstance(problem, LinearArms)
+        self.thetas = problem.thetas  # not a copy: a reset may draw new ones into it
+        self.n_arms = len(problem.means)
+
+    def act(self, obs: np.ndarray) -> int:
+        models, dim = self.thetas.shape
+        best, top = 0, -np.inf
+        for arm in range(self.n_arms):
+            start, score = arm * dim % len(obs), 0.0
+            for i in range(dim):
+                score += self.thetas[arm % models, i] * float(obs[start + i])
+            if score > top:
+                best, top = arm, score
+        return best
+
+    def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        pass

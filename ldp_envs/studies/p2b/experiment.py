@@ -1,0 +1,109 @@
+"""P2B's experiment: what new users earn from each start, as more users come before them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ldp_envs.checks import check_choice, check_count
+from ldp_envs.runs.evaluation import seed_list
+from ldp_envs.studies.p2b.devices import Model, fit_model, play_users
+from ldp_envs.studies.p2b.encoder import Encoder
+from ldp_envs.studies.p2b.privacy import p2b_guarantee, sample_reports, shuffle_reports
+from ldp_envs.studies.p2b.tasks import DIM, N_ACTIONS, TASKS, Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_USERS = 10_000_000
+STEPS = 10  # that each user plays
+_ALPHA = 1.0
+_NEW_USERS = 1000
+_CHUNK = 10_000  # users simulated at once
+_COLD = fit_model(np.zeros((0, DIM)), np.zeros(0), np.zeros(0), N_ACTIONS)
+
+
+def compare_starts(
+    tasks: str | Iterable[str] = ("paper", "topics"),
+    users: int = 100_000,
+    seeds: int | Iterable[int] = 5,
+    *,
+    n_codes: int = 10,
+    participation: float = 0.5,
+    threshold: int = 10,
+    report: Callable[[float, float], None] | None = None,
+) -> "pd.DataFrame":
+    """New users' mean click chance from four starts, after 1% to 100% of `users` have played.
+
+    The starts are "cold", "warm non-private" (from raw contexts), "warm private" (from shuffled
+    codes) and "no context" (the same with a single code). Each seed draws its own instance.
+    The columns are `task`, `seed`, `users`, `start` and `reward`. `report(done, total)` hears of
+    progress.
+    """
+    import pandas as pd
+
+    tasks = [tasks] if isinstance(tasks, str) else tasks
+    names = [check_choice("task", name, TASKS) for name in tasks]
+    users = check_count("users", users, MAX_USERS)
+    sizes = np.unique(np.geomspace(max(users / 100, 1), users, 7).round().astype(int)).tolist()
+    p2b_guarantee(participation, threshold)  # checks both before the long part
+    encoders = {"warm private": Encoder(DIM, n_codes), "no context": Encoder(DIM, 1)}
+    runs, rows = [(name, seed) for name in names for seed in seed_list(seeds)], []
+    for done, (name, seed) in enumerate(runs, 1):
+        rng = np.random.default_rng(seed)
+        scores = score_starts(TASKS[name](rng), sizes, encoders, participation, threshold, rng)
+        rows += [(name, seed, *score) for score in scores]
+        if report:
+            report(done, len(runs))
+    return pd.DataFrame(rows, columns=["task", "seed", "users", "start", "reward"])
+
+
+def final_rewards(scores: "pd.DataFrame") -> "pd.DataFrame":
+    """The mean over seeds at the most users: a row for each task, a column for each start."""
+    last = scores[scores["users"] == scores["users"].max()]
+    return last.pivot_table("reward", index="task", columns="start", sort=False)
+
+
+def score_starts(
+    task: Task,
+    sizes: list[int],
+    encoders: dict[str, Encoder],
+    participation: float,
+    threshold: int,
+    rng: np.random.Generator,
+) -> Iterator[tuple[int, str, float]]:
+    """(users, start, reward) on one instance. Every start meets the same new users."""
+    contexts, chances = task.draw(_NEW_USERS, STEPS, rng)
+    clicks = rng.random(chances.shape) < chances
+    coded = {name: coder.centroids[coder.encode(contexts)] for name, coder in encoders.items()}
+
+    def score(model: Model, seen: np.ndarray) -> float:
+        return float(_chosen(chances, play_users(model, seen, clicks, _ALPHA, rng)).mean())
+
+    cold, sent = score(_COLD, contexts), np.zeros((0, DIM + 2))
+    for before, size in zip([0, *sizes], sizes, strict=False):
+        sent = np.concatenate([sent, *_reports(task, size - before, participation, rng)])
+        raw, actions, rewards = sent[:, :DIM], sent[:, DIM], sent[:, DIM + 1]
+        yield size, "cold", cold
+        yield size, "warm non-private", score(fit_model(raw, actions, rewards, N_ACTIONS), contexts)
+        for name, encoder in encoders.items():
+            tuples = np.column_stack([encoder.encode(raw), actions, rewards]).astype(np.int64)
+            kept = shuffle_reports(tuples, threshold, rng)  # all that the server sees
+            model = fit_model(encoder.centroids[kept[:, 0]], kept[:, 1], kept[:, 2], N_ACTIONS)
+            yield size, name, score(model, coded[name])
+
+
+def _reports(
+    task: Task, users: int, participation: float, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """The sampled (context, action, reward) rows of users who start cold, before any encoding."""
+    for first in range(0, users, _CHUNK):
+        contexts, chances = task.draw(min(_CHUNK, users - first), STEPS, rng)
+        clicks = rng.random(chances.shape) < chances
+        actions = play_users(_COLD, contexts, clicks, _ALPHA, rng)
+        steps = np.dstack([contexts, actions, _chosen(clicks, actions)])
+        yield sample_reports(steps, participation, rng)
+
+
+def _chosen(values: np.ndarray, actions: np.ndarray) -> np.ndarray:
+    return np.take_along_axis(values, actions[..., None], axis=-1)[..., 0]

@@ -1,0 +1,60 @@
+"""A real scheduler and two worker processes on loopback, in a folder without the user's files."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+from ldp_envs import sweep
+from ldp_envs.reports.tables import tidy
+from ldp_envs.studies.sweeps import run_sweep
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    shared = ["--host", "127.0.0.1", "--scheduler-file", "scheduler.json", "--no-dashboard"]
+    shared += ["--dashboard-address", "127.0.0.1:0"]
+    roles = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
+    quiet = {"cwd": folder, "stderr": subprocess.DEVNULL, "env": {**os.environ, "PYTHONPATH": ""}}
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *r, *shared], **quiet) for r in roles
+    ]
+    try:
+        with distributed.Client(scheduler_file=str(folder / "scheduler.json")) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_agent):
+    address, workers = cluster
+    Path("rows.csv").write_text("x,y\n1,a\n5,b\n2,a\n7,b\n4,b\n")
+    table = {"id": "PrivateDatasetBandit-v0", "data": "rows.csv", "label": "y"}
+    settings = {
+        "envs": [{"means": [0.9, 0.1]}, table],
+        "agents": ["ucb", "own_agent:Mine"],
+        "epsilon": [0.5, 1, 2],
+        "horizon": 5000,
+        "seeds": 3,
+    }
+    killed_at = []
+
+    def kill_one(done, total):
+        if not killed_at:
+            killed_at.append(done / total)
+            workers[0].kill()
+
+    cells, _ = run_sweep(settings, None, None, address, print, kill_one)
+    assert killed_at[0] < 1
+    assert_frame_equal(tidy(cells, curves=True), sweep(curves=True, **settings), check_exact=True)
