@@ -126,8 +126,11 @@ def regret(agent, name, engine="python"):
 
 
 def parameters(function):
+    def shown(default):
+        return repr(sorted(default) if isinstance(default, frozenset) else default)
+
     return [
-        [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
+        [p.name, p.kind.name, None if p.default is p.empty else shown(p.default)]
         for p in inspect.signature(function).parameters.values()
     ]
 
