@@ -25,6 +25,7 @@ from ldp_envs.jit import compilable
 class DiscountedThompson(Agent):
     """Thompson sampling that forgets, for means that drift or switch."""
 
+    name = "discounted-thompson"
     discount: float
     counts: np.ndarray
     sums: np.ndarray

@@ -23,6 +23,8 @@ from ldp_envs.jit import compilable
 class DPIMED(BatchAgent):
     """Plays a whole batch of the arm with the least evidence against it."""
 
+    name = "dp-imed"
+
     def act(self, obs: np.ndarray) -> int:
         if self.unfinished[0] >= 0:
             return int(self.unfinished[0])

@@ -22,6 +22,8 @@ from ldp_envs.jit import compilable, helper
 class DPKLUCB(BatchAgent):
     """Plays a whole batch of the arm with the highest private upper confidence bound."""
 
+    name = "dp-klucb"
+
     def act(self, obs: np.ndarray) -> int:
         if self.unfinished[0] >= 0:
             return int(self.unfinished[0])

@@ -20,6 +20,7 @@ from ldp_envs.jit import compilable
 class EpsilonGreedy(AveragingAgent):
     """Explores with probability `explore_rate`, else plays the best mean."""
 
+    name = "epsilon-greedy"
     explore_rate: float
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, explore_rate: float = 0.1) -> None:

@@ -16,6 +16,7 @@ from ldp_envs.jit import compilable
 class FollowTheLeader(Agent):
     """Plays the largest entry of a survey's estimated weighted histogram."""
 
+    name = "follow-the-leader"
     plays = ("report",)
     reads_observation = True
 

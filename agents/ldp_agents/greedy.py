@@ -18,6 +18,7 @@ from ldp_envs.jit import compilable
 class Greedy(AveragingAgent):
     """Tries each arm `tries` times, then plays the best mean."""
 
+    name = "greedy"
     tries: int
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, tries: int = 1) -> None:

@@ -40,6 +40,7 @@ class JointLinUCB(PrivateContextAgent):
     `alpha=0` is greedy. `published=True` takes the paper's noise, ridge and confidence width.
     """
 
+    name = "joint-linucb"
     user: UserData
     statistics: np.ndarray
     tree: NoisyTree

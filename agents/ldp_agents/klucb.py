@@ -17,6 +17,8 @@ from ldp_envs.jit import compilable, helper
 class KLUCB(IndexAgent):
     """Plays the highest Kullback-Leibler upper confidence bound."""
 
+    name = "klucb"
+
     def index(self, arm: int, log_t: float) -> float:
         mean, pulls, noise = self.arms.means[arm], self.arms.pulls[arm], self.arms.noise
         if pulls <= (4 * log_t if noise > 0 else 0.0):

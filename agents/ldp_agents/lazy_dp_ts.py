@@ -21,6 +21,8 @@ from ldp_envs.jit import compilable
 class LazyDPTS(BatchAgent):
     """Thompson sampling on each arm's last released batch, shifted up to cover its noise."""
 
+    name = "lazy-dp-ts"
+
     def act(self, obs: np.ndarray) -> int:
         shift = 3 * math.log(self.steps[0] + 1) / self.laplace_epsilon
         for arm in range(self.n_arms):

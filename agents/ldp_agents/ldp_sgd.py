@@ -94,6 +94,7 @@ class LDPSGD(PrivateContextAgent):
     loss's curvature when contexts and arms are evenly spread.
     """
 
+    name = "ldp-sgd"
     device: GradientDevice
     server: GradientServer
     report: np.ndarray

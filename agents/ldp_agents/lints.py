@@ -21,6 +21,7 @@ from ldp_envs.jit import compilable, kernel
 class LinTS(RidgeAgent):
     """Plays the best arm under a linear model drawn from the posterior."""
 
+    name = "lints"
     alpha: float
     normals: np.ndarray
     root: np.ndarray

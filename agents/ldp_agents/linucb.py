@@ -21,6 +21,7 @@ from ldp_envs.jit import compilable
 class LinUCB(RidgeAgent):
     """Plays the highest upper confidence bound of a linear model; `alpha=0` is greedy."""
 
+    name = "linucb"
     alpha: float
 
     def __init__(

@@ -84,6 +84,7 @@ class LocalLinUCB(PrivateContextAgent):
     `alpha=0` is greedy. `published=True` takes the paper's noise, ridge and confidence width.
     """
 
+    name = "local-linucb"
     device: StatisticsDevice
     server: StatisticsServer
     report: np.ndarray

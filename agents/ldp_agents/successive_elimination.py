@@ -24,6 +24,7 @@ from ldp_envs.jit import compilable
 class SuccessiveElimination(BatchAgent):
     """Plays a batch of each arm in turn, and drops those that are clearly worse."""
 
+    name = "successive-elimination"
     failure_probability: float
     active: np.ndarray
     phase: np.ndarray

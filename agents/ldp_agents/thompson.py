@@ -21,6 +21,7 @@ from ldp_envs.jit import compilable
 class Thompson(AveragingAgent):
     """Plays each arm with the probability that it is the best."""
 
+    name = "thompson"
     gaussian: bool
     deviation: float
     posteriors: BetaPosteriors

@@ -26,6 +26,7 @@ from ldp_envs.jit import compilable
 class UCB(IndexAgent):
     """Plays the highest upper confidence bound."""
 
+    name = "ucb"
     width: float
     forcing: bool
 

@@ -11,6 +11,7 @@ from ldp_envs.jit import compilable
 class Uniform(Agent):
     """Plays a random arm."""
 
+    name = "uniform"
     plays = ("reward", "context", "report", "batch")
 
     def act(self, obs: np.ndarray) -> int:
