@@ -6,6 +6,7 @@ Importing the package registers the ids, such as `PrivateBandit-v0`.
 from ldp_envs import envs as envs
 from ldp_envs._style import use_style
 from ldp_envs.accounting import Guarantee
+from ldp_envs.core.data_use import DataUse
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.feedback import Context, Feedback
 from ldp_envs.jit import compiled
@@ -13,6 +14,7 @@ from ldp_envs.reports.teacher import teachers_view
 from ldp_envs.runs.evaluation import evaluate
 from ldp_envs.runs.result import Result
 from ldp_envs.studies.sweeps import load_results, sweep
+from ldp_envs.wrappers.base import data_use
 from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
 
 __version__ = "0.1.0"
@@ -20,11 +22,13 @@ __version__ = "0.1.0"
 __all__ = [
     "CannotPlayError",
     "Context",
+    "DataUse",
     "Feedback",
     "GroundTruth",
     "Guarantee",
     "Result",
     "compiled",
+    "data_use",
     "evaluate",
     "feedback",
     "ground_truth",

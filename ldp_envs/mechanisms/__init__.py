@@ -13,7 +13,7 @@ from ldp_envs.mechanisms.numbers import (
     RandomizedResponse,
 )
 from ldp_envs.mechanisms.opendp_adapter import OpenDPMechanism
-from ldp_envs.mechanisms.tree import TreeCounter
+from ldp_envs.mechanisms.tree import NoisyTree, TreeCounter
 from ldp_envs.mechanisms.weighted_optimal import WeightedOptimal
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "Hemisphere",
     "Histogram",
     "Laplace",
+    "NoisyTree",
     "OpenDPMechanism",
     "Piecewise",
     "RandomizedResponse",

@@ -5,6 +5,7 @@ from ldp_envs.wrappers.budget import PrivacyBudget
 from ldp_envs.wrappers.central import CentralRelease
 from ldp_envs.wrappers.observation import PrivatizeObservation
 from ldp_envs.wrappers.reward import PrivatizeReward
+from ldp_envs.wrappers.schedule import Schedule
 from ldp_envs.wrappers.secure import SecureRelease
 from ldp_envs.wrappers.shuffle import ShuffleRelease
 
@@ -13,6 +14,7 @@ __all__ = [
     "PrivacyBudget",
     "PrivatizeObservation",
     "PrivatizeReward",
+    "Schedule",
     "SecureRelease",
     "ShuffleRelease",
     "vector",

@@ -8,6 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.core.data_use import UNDECLARED, DataUse
 from ldp_envs.core.streams import Stream
 from ldp_envs.problems.base import Episodic, Problem
 from ldp_envs.wrappers.queries import feedback, guarantee, layers
@@ -35,6 +36,16 @@ def is_foreign(layer: Any) -> bool:
     name = f"{type(layer).__module__}.{type(layer).__name__}"
     known = name in _TRANSPARENT or hasattr(type(layer), "_guarantee")
     return isinstance(layer, gym.Wrapper) and not known
+
+
+def data_use(env: gym.Env) -> DataUse:
+    """Whose data the env holds and how often, for an agent that states a guarantee of its own."""
+    *_, problem = inside = list(layers(env))
+    use = UNDECLARED
+    if isinstance(problem, Problem):
+        use = DataUse(uses=getattr(problem, "uses", 1), **getattr(env.unwrapped, "_notes", {}))
+    # Someone else's wrapper may spread one user's data over several steps.
+    return replace(use, caveats=(*use.caveats, FOREIGN)) if any(map(is_foreign, inside)) else use
 
 
 class PrivacyWrapper(gym.Wrapper, gym.utils.RecordConstructorArgs):

@@ -1,0 +1,43 @@
+"""Whose data a problem holds, and how often an episode uses it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.checks import check_count
+
+
+@dataclass(frozen=True)
+class DataUse:
+    """What a guarantee needs to know of a problem. `DataUse()` says: each step is a new user.
+
+    Attributes:
+        unit: What neighbouring inputs differ in, such as "user", "row" or "click".
+        uses: The most steps of one episode that depend on one unit.
+        units_per_user: How many units one person gives in an episode.
+        caveats: Sentences that every guarantee about this problem carries.
+    """
+
+    unit: str = "user"
+    uses: int = 1
+    units_per_user: int = 1
+    caveats: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.unit, str):
+            raise ValueError(f'unit must be a word such as "user" or "row", got {self.unit!r}')
+        for name in ("uses", "units_per_user"):
+            object.__setattr__(self, name, check_count(name, getattr(self, name)))
+        one_sentence = isinstance(self.caveats, str)
+        object.__setattr__(self, "caveats", (self.caveats,) if one_sentence else (*self.caveats,))
+
+    def guarantee(self, releases: Iterable[Release], trust: str) -> Guarantee:
+        """The guarantee of one unit, given what all of its `uses` cost together.
+
+        >>> print(DataUse("row", uses=2).guarantee([Release("reward", 0.5, count=2)], "local"))
+        Each row's reward has local differential privacy with ε = 1.
+        """
+        return Guarantee(tuple(releases), trust, self.unit, self.units_per_user, self.caveats)
+
+
+UNDECLARED = DataUse(caveats=("This assumes that each step is a new user.",))
