@@ -6,10 +6,10 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_agents._base import Agent
-from ldp_agents._ridge import Ridge
 from ldp_envs.checks import check_number
 from ldp_envs.core.feedback import Context
 from ldp_envs.jit import compilable, kernel
+from ldp_envs.linear import Ridge
 
 MAX_ENTRIES = 100_000_000  # of all the models' matrices together: 800 MB
 

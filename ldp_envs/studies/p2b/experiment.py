@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ldp_envs.checks import check_choice, check_count
+from ldp_envs.linear import Ridge
 from ldp_envs.runs.evaluation import seed_list
-from ldp_envs.studies.p2b.devices import Model, fit_model, play_users
+from ldp_envs.studies.p2b.devices import fit_model, play_users
 from ldp_envs.studies.p2b.encoder import Encoder
 from ldp_envs.studies.p2b.privacy import p2b_guarantee, sample_reports, shuffle_reports
 from ldp_envs.studies.p2b.tasks import DIM, N_ACTIONS, TASKS, Task
@@ -20,7 +21,7 @@ STEPS = 10  # that each user plays
 _ALPHA = 1.0
 _NEW_USERS = 1000
 _CHUNK = 10_000  # users simulated at once
-_COLD = fit_model(np.zeros((0, DIM)), np.zeros(0), np.zeros(0), N_ACTIONS)
+_COLD = Ridge(N_ACTIONS, DIM, 1.0)
 
 
 def compare_starts(
@@ -77,7 +78,7 @@ def score_starts(
     clicks = rng.random(chances.shape) < chances
     coded = {name: coder.centroids[coder.encode(contexts)] for name, coder in encoders.items()}
 
-    def score(model: Model, seen: np.ndarray) -> float:
+    def score(model: Ridge, seen: np.ndarray) -> float:
         return float(_chosen(chances, play_users(model, seen, clicks, _ALPHA, rng)).mean())
 
     cold, sent = score(_COLD, contexts), np.zeros((0, DIM + 2))

@@ -1,10 +1,12 @@
-"""Ridge regressions, updated one observation at a time."""
+"""Ridge regressions, updated one observation at a time: the core of LinUCB and its relatives."""
 
 import math
 
 import numpy as np
 
 from ldp_envs.jit import compilable, kernel
+
+__all__ = ["Ridge"]
 
 
 @compilable
@@ -28,14 +30,14 @@ class Ridge:
 
     def predict_into(self, rows: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> None:
         """θ·x and √(xᵀA⁻¹x) for each arm. One model, or one row, serves all arms."""
-        _predict(self.inverses, self.thetas, rows, self.products, means, spreads)
+        predict(self.inverses, self.thetas, rows, self.products, means, spreads)
 
     def fit(self, model: int, x: np.ndarray, y: float) -> None:
-        _rank_one_update(self.inverses[model], self.thetas[model], x, y, self.direction)
+        rank_one_update(self.inverses[model], self.thetas[model], x, y, self.direction)
 
 
 @kernel
-def _predict(
+def predict(
     inverses: np.ndarray,
     thetas: np.ndarray,
     rows: np.ndarray,
@@ -60,7 +62,7 @@ def _predict(
 
 
 @kernel
-def _rank_one_update(
+def rank_one_update(
     inverse: np.ndarray, theta: np.ndarray, x: np.ndarray, y: float, u: np.ndarray
 ) -> None:
     """Sherman and Morrison: with u = A⁻¹x and s = 1 + x·u, A⁻¹ −= uuᵀ/s and θ += u(y − θ·x)/s."""
