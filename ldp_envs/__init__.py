@@ -10,10 +10,10 @@ from ldp_envs.core.data_use import DataUse
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.feedback import Context, Feedback
 from ldp_envs.jit import compiled
+from ldp_envs.reports.sweeps import load_results, sweep
 from ldp_envs.reports.teacher import teachers_view
 from ldp_envs.runs.evaluation import evaluate
 from ldp_envs.runs.result import Result
-from ldp_envs.studies.sweeps import load_results, sweep
 from ldp_envs.wrappers.base import data_use
 from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
 

@@ -6,8 +6,12 @@ import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from ldp_envs.core.registry import squeeze
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+LineStyle = dict[str, Any]  # keywords for matplotlib's `plot`
 
 # Okabe and Ito's colours without the pale yellow, then three of Paul Tol's muted ones.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -15,7 +19,7 @@ PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#777777"
 INDIGO, OLIVE, WINE = "#332288", "#999933", "#882255"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BLACK, INDIGO, OLIVE, WINE)
 
-# Agents that can meet in one picture differ in colour or in dash.
+# Those that often meet in one picture differ in colour or dash. Any other's comes from its name.
 _AGENTS = {
     "uniform": (GREY, ":"),
     "greedy": (RED, "-"),
@@ -51,9 +55,9 @@ RC: dict[Any, Any] = {
 }
 
 
-def agent_line(name: str) -> dict[str, Any]:
+def agent_line(name: str) -> LineStyle:
     """The colour and dash of an agent, the same in every picture."""
-    key = name.partition("(")[0].strip().lower().replace("-", "").replace("_", "")
+    key = squeeze(name.partition("(")[0])
     colour, dash = _AGENTS.get(key) or (PALETTE[zlib.crc32(key.encode()) % len(PALETTE)], "-.")
     return {"color": colour, "linestyle": dash}
 

@@ -1,23 +1,21 @@
 """`ldp-envs list`."""
 
 import inspect
-from typing import Any
-
-import gymnasium as gym
-from gymnasium.envs.registration import load_env_creator
+from collections.abc import Mapping
 
 from ldp_envs.cli.console import print_table
 from ldp_envs.datasets import BUNDLED
 from ldp_envs.envs import ENV_IDS
 from ldp_envs.mechanisms.names import CATEGORY_MECHANISMS, NUMBER_MECHANISMS
 from ldp_envs.runs.agents import installed_agents
+from ldp_envs.runs.choices import entry_point_of
 
 
 def list_parts() -> None:
     """Show the environments, mechanisms, agents and bundled tables."""
-    envs = {name: load_env_creator(str(gym.spec(name).entry_point)) for name in ENV_IDS}
+    envs = {name: entry_point_of(name) for name in ENV_IDS}
     agents = {name: entry.load() for name, entry in installed_agents().items()}
-    groups: dict[str, dict[str, Any]] = {
+    groups: dict[str, Mapping[str, object]] = {
         "environment": envs,
         "mechanism": NUMBER_MECHANISMS,
         "category mechanism": CATEGORY_MECHANISMS,
@@ -28,5 +26,5 @@ def list_parts() -> None:
     print_table(["table", "label"], BUNDLED.items(), 2)
 
 
-def _summary(part: Any) -> str:
+def _summary(part: object) -> str:
     return (inspect.getdoc(part) or "").partition("\n")[0].replace("`", "")

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 import gymnasium as gym
 from typer import Option
@@ -51,7 +51,7 @@ def play(
     _reveal(env, epsilon, pulls)
 
 
-def _pull(env: Any, arm: int, times: int, pulls: list[int]) -> None:
+def _pull(env: gym.Env, arm: int, times: int, pulls: list[int]) -> None:
     clicks = 0
     for _ in range(times):
         clicks += env.step(arm)[1] == feedback(env).release_range[1]

@@ -9,7 +9,10 @@ from typer import Argument, Option
 
 from ldp_envs.cli.console import errors, progress
 from ldp_envs.cli.report import print_results
-from ldp_envs.studies.sweeps import read_settings, run_sweep
+from ldp_envs.reports.report import write_report
+from ldp_envs.runs.settings import env_tables, parse_sweep, read_settings
+from ldp_envs.runs.store import Store
+from ldp_envs.runs.sweeps import Running, run_sweep
 
 FIRST_RUN_MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 FIRST_RUN_HORIZON = 20_000
@@ -18,12 +21,15 @@ EPSILONS = [0.5, 1.0, math.inf]
 
 def run(
     file: Annotated[Path | None, Argument(help="A sweep in TOML; options override it.")] = None,
-    env: Annotated[str | None, Option(help="An id from `ldp-envs list`.")] = None,
+    env: Annotated[str | None, Option(help="An id from `ldp-envs list`, or module:Id.")] = None,
     data: Annotated[str | None, Option(help="A CSV, TSV or xlsx file, or a bundled table.")] = None,
     label: Annotated[str | None, Option(help="The column of --data to predict.")] = None,
     agents: Annotated[str | None, Option(help="Names or module:Class, with commas.")] = None,
     epsilon: Annotated[str | None, Option(help="With commas; 0.5,1,inf by default.")] = None,
-    trust: Annotated[str | None, Option(help="Any of local,central,shuffle,secure.")] = None,
+    trust: Annotated[
+        str | None, Option(help="Any of local,central,shuffle,secure, or module:Class.")
+    ] = None,
+    mechanism: Annotated[str | None, Option(help="A name or module:Class.")] = None,
     delta: Annotated[float | None, Option(help="For Gaussian noise and shuffling.")] = None,
     horizon: Annotated[str | None, Option(help="Steps in an episode.", metavar="N")] = None,
     seeds: Annotated[int | None, Option(help="Runs of each agent; 100 by default.")] = None,
@@ -48,6 +54,7 @@ def run(
         "agents": _items(agents),
         "epsilon": epsilon if epsilon is None else [*map(parse_value, _items(epsilon) or [])],
         "trust": _items(trust),
+        "mechanism": mechanism,
         "delta": delta,
         "horizon": horizon if horizon is None else parse_value(horizon),
         "seeds": seeds,
@@ -63,14 +70,19 @@ def run(
         own_arms = arguments.keys() & {"means", "n_arms", "instance_seed"}
         settings["envs"] = [{} if own_arms else {"means": FIRST_RUN_MEANS}]
         settings["horizon"] = FIRST_RUN_HORIZON
-    settings["envs"] = _overridden(settings.get("envs", {}), arguments, options)
+    settings["envs"] = [  # the command line wins over each env's own values too
+        {name: value for name, value in table.items() if name not in options} | arguments
+        for table in env_tables(settings)
+    ]
 
+    sweep, store = parse_sweep(settings | options), Store(out)
     with progress("Playing") as report:
-        cells, notes = run_sweep(settings | options, out, workers, scheduler, errors.print, report)
-    print_results(cells, notes, out)
+        outcome = run_sweep(sweep, Running(store, workers, scheduler, errors.print, report))
+    write_report(store, outcome, make_latest=True)
+    print_results(outcome, out)
 
 
-def parse_assignment(text: str) -> tuple[str, Any]:
+def parse_assignment(text: str) -> tuple[str, object]:
     name, equals, value = text.partition("=")
     if not equals:
         raise ValueError(f"--set takes NAME=VALUE, such as n_arms=5, got {text!r}")
@@ -92,10 +104,3 @@ def parse_value(text: str) -> Any:
 
 def _items(text: str | None) -> list[str] | None:
     return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _overridden(envs: Any, arguments: dict[str, Any], options: dict[str, Any]) -> list[Any]:
-    """Each env with the `--set` arguments, and without its own values for the given options."""
-    specs = envs if isinstance(envs, list) else [envs]
-    tables = [spec if isinstance(spec, dict) else {"id": spec} for spec in specs]
-    return [{k: v for k, v in table.items() if k not in options} | arguments for table in tables]

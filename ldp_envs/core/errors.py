@@ -1,4 +1,4 @@
-"""How an agent says that an environment is not for it."""
+"""The errors that evaluators tell apart from all others."""
 
 
 class CannotPlayError(ValueError):
@@ -6,3 +6,7 @@ class CannotPlayError(ValueError):
 
     The suite lists such a task as skipped. Any other exception fails the task.
     """
+
+
+class IllegalActionError(ValueError):
+    """Raised by an environment when it is given an action outside its action space."""

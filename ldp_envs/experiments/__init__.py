@@ -1,1 +1,1 @@
-"""The public import paths of `ldp_envs.studies`."""
+"""The public import paths of the studies. Nothing is defined here."""

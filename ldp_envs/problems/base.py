@@ -15,6 +15,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ldp_envs.checks import MAX_HORIZON, check_count
+from ldp_envs.core.errors import IllegalActionError
 from ldp_envs.core.feedback import Feedback
 from ldp_envs.core.streams import Stream
 
@@ -66,7 +67,9 @@ class Episodic(gym.Env[np.ndarray, Any]):
             scores = np.asarray(action, dtype=np.float64)
             if scores.shape != self.action_space.shape or not np.isfinite(scores).all():
                 shape = self.action_space.shape
-                raise ValueError(f"action must be finite scores of shape {shape}, got {action!r}")
+                raise IllegalActionError(
+                    f"action must be finite scores of shape {shape}, got {action!r}"
+                )
             return scores
         try:
             arm = operator.index(action)
@@ -74,7 +77,9 @@ class Episodic(gym.Env[np.ndarray, Any]):
             arm = -1
         if not 0 <= arm < self._arms:
             last = self._arms - 1
-            raise ValueError(f"action must be a whole number from 0 to {last}, got {action!r}")
+            raise IllegalActionError(
+                f"action must be a whole number from 0 to {last}, got {action!r}"
+            )
         return arm
 
 

@@ -2,12 +2,11 @@
 
 import base64
 from pathlib import Path
-from typing import Any
 
 from ldp_envs.runs.files import write_atomically
 
 
-def write_page(path: Path, template: str, **values: Any) -> None:
+def write_page(path: Path, template: str, **values: object) -> None:
     """Fill a file of `templates/`. Its `embedded` filter turns PNG bytes into an image source."""
     import jinja2
 

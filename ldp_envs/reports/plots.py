@@ -3,17 +3,22 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ldp_envs._style import BLACK, agent_line, figure, literal
+from ldp_envs._style import BLACK, LineStyle, agent_line, figure, literal
 from ldp_envs.reports.tables import by_env, epsilon_text
 from ldp_envs.runs.files import png
+from ldp_envs.runs.records import Curves
 from ldp_envs.runs.result import confidence_margin, draw_curve
-from ldp_envs.runs.store import Curves
 
-Panel = Callable[[Any], None]
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure, SubFigure
+    from matplotlib.lines import Line2D
+
+Panel = Callable[["Axes"], None]
 
 _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
 
@@ -21,27 +26,27 @@ _DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
 def panels(cells: Sequence[Curves]) -> list[Panel]:
     """One env's panels: regret against time for each ε, then final regret against ε."""
     series = _series(cells)
-    epsilons = sorted({float(cell.record["epsilon"]) for cell in cells})
+    epsilons = sorted({cell.record.epsilon for cell in cells})
     ends = [cell.regret[:, -1] for cell in cells]
     top = 1.05 * max(end.mean() + np.nan_to_num(confidence_margin(end)) for end in ends) or 1.0
 
-    def over_time(epsilon: float, axes: Any) -> None:
+    def over_time(epsilon: float, axes: "Axes") -> None:
         for line, members in series:
             for cell in members:
-                if float(cell.record["epsilon"]) == epsilon:
+                if cell.record.epsilon == epsilon:
                     draw_curve(axes, cell.steps, cell.regret, **line)
-        if slope := cells[0].record.get("floor_per_step"):
+        if slope := cells[0].record.floor_per_step:
             steps, label = cells[0].steps, "floor: true θ on noised contexts"
             axes.plot(steps, slope * steps, color=BLACK, linestyle="--", lw=1.2, label=label)
         title = "no privacy (ε = ∞)" if epsilon == math.inf else f"ε = {epsilon:g}"
         axes.set(title=title, ylim=(0, top))
 
-    def over_epsilon(axes: Any) -> None:
+    def over_epsilon(axes: "Axes") -> None:
         for i, (line, members) in enumerate(series):
-            members = sorted(members, key=lambda cell: float(cell.record["epsilon"]))
+            members = sorted(members, key=lambda cell: cell.record.epsilon)
             finals = [cell.regret[:, -1] for cell in members]
             shift = 0.2 * (i - (len(series) - 1) / 2) / len(series)
-            places = [epsilons.index(float(cell.record["epsilon"])) + shift for cell in members]
+            places = [epsilons.index(cell.record.epsilon) + shift for cell in members]
             axes.plot(places, [final.mean() for final in finals], marker="o", markersize=4, **line)
             low, high = np.transpose([np.percentile(final, [10, 90]) for final in finals])
             axes.vlines(places, low, high, color=line["color"], alpha=0.5, linewidth=1.2)
@@ -74,24 +79,24 @@ def single(panel: Panel) -> bytes:
         return png(canvas)
 
 
-def _fill(canvas: Any, group: Sequence[Panel], columns: int) -> None:
-    legend: dict[str, Any] = {}
+def _fill(canvas: "Figure | SubFigure", group: Sequence[Panel], columns: int) -> None:
+    legend: dict[str, Line2D] = {}
     for i, panel in enumerate(group):
         axes = canvas.add_subplot(math.ceil(len(group) / columns), columns, i + 1)
         panel(axes)
-        legend |= {line.get_label(): line for line in axes.get_lines()}
+        legend |= {str(line.get_label()): line for line in axes.get_lines()}
     across = max(1, 52 * columns // (max(map(len, legend)) + 9))
     canvas.legend(legend.values(), legend, loc="outside lower center", ncols=across)
 
 
-def _series(cells: Sequence[Curves]) -> list[tuple[dict[str, Any], list[Curves]]]:
+def _series(cells: Sequence[Curves]) -> list[tuple[LineStyle, list[Curves]]]:
     """The cells of each line, with its style. Variants of one agent share its colour."""
-    places = [(cell.record["agent"], cell.record["epsilon"]) for cell in cells]
+    places = [(cell.record.agent, cell.record.epsilon) for cell in cells]
     by_trust = len(set(places)) < len(places)  # some agent plays under several trust models
     groups: dict[tuple[str, str], list[Curves]] = {}
     for cell in cells:
-        trust = f", {cell.record['trust']}" if by_trust else ""
-        groups.setdefault((cell.record["agent"], trust), []).append(cell)
+        trust = f", {cell.record.trust}" if by_trust else ""
+        groups.setdefault((cell.record.agent, trust), []).append(cell)
     families = [agent.partition("(")[0] for agent, _ in groups]
     series = []
     for i, ((agent, trust), members) in enumerate(groups.items()):

@@ -1,46 +1,63 @@
 """A sweep's three files for people: `summary.csv`, `regret.png` and `report.html`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
 
 from ldp_envs.reports import plots, tables
 from ldp_envs.reports.pages import write_page
 from ldp_envs.runs.files import write_atomically, write_csv
-from ldp_envs.runs.store import Curves, Store
+from ldp_envs.runs.provenance import Json
+from ldp_envs.runs.records import Curves, Outcome
+from ldp_envs.runs.store import Store
 
 FILES = ("summary.csv", "regret.png", "report.html")
 
 
-def write_report(
-    store: Store, sweep: Mapping[str, Any], cells: Sequence[Curves], make_latest: bool = False
-) -> None:
-    import filelock
-    import pandas as pd
+@dataclass(frozen=True)
+class Section:
+    """One env's part of the page. Its panels are PNG files."""
 
-    sections = []
-    for title, members in tables.by_env(cells).items():
-        rows = tables.summary(members)
-        configuration = members[0].record["configuration"]
-        arguments = configuration["arguments"]
-        sections.append(
-            {
-                "title": title,
-                "id": configuration["env"],
-                "arguments": {k: v for k, v in arguments.items() if k not in ("epsilon", "trust")},
-                "panels": [plots.single(panel) for panel in plots.panels(members)],
-                "table": tables.readable(rows),
-                "caption": tables.caption(rows),
-                "guarantees": tables.guarantees(rows),
-            }
-        )
+    title: str
+    id: str
+    arguments: Mapping[str, Json]
+    panels: list[bytes]
+    table: tables.Readable
+    caption: str
+    guarantees: list[str]
+
+
+def write_report(store: Store, outcome: Outcome, make_latest: bool = False) -> None:
+    import filelock
+
+    manifest, cells = outcome.manifest, outcome.cells
+    sections = [_section(title, members) for title, members in tables.by_env(cells).items()]
     overview = plots.overview(cells)
     table, picture, page = (store.folder / name for name in FILES)
     # When two runs share a folder, the lock keeps all the files from the same one.
     with filelock.FileLock(store.root / "lock"):
         if make_latest:
-            store.write_sweep(sweep)
-        write_csv(table, pd.DataFrame(tables.summary(cells)))
+            store.write_manifest(manifest)
+        write_csv(table, tables.summary_frame(tables.summarise(cells)))
         write_atomically(picture, overview)
         write_page(
-            page, "report.html", title="Regret under privacy", sections=sections, sweep=sweep
+            page, "report.html", title="Regret under privacy", sections=sections, sweep=manifest
         )
+
+
+def _section(title: str, cells: Sequence[Curves]) -> Section:
+    rows, configuration = tables.summarise(cells), cells[0].record.configuration
+    arguments = {
+        name: value.get("object", value) if isinstance(value, Mapping) else value  # code by name
+        for name, value in configuration.arguments.items()
+        if name not in cells[0].record.place
+    }
+    panels = [plots.single(panel) for panel in plots.panels(cells)]
+    return Section(
+        title,
+        configuration.env,
+        arguments,
+        panels,
+        tables.readable(rows),
+        tables.caption(rows),
+        tables.guarantees(rows),
+    )

@@ -2,15 +2,37 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ldp_envs.runs.records import Curves, Record
 from ldp_envs.runs.result import confidence_margin
-from ldp_envs.runs.store import Curves
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A cell's final regret over its seeds. `margin` is half of the mean's 95% interval."""
+
+    record: Record
+    seeds: int
+    mean: float
+    margin: float
+    p10: float
+    median: float
+    p90: float
+
+
+class Readable(NamedTuple):
+    """A table for people. The first `text_columns` columns are words and the rest numbers."""
+
+    header: list[str]
+    rows: list[list[str]]
+    text_columns: int
 
 
 def tidy(cells: Sequence[Curves], curves: bool) -> "pd.DataFrame":
@@ -26,69 +48,77 @@ def tidy(cells: Sequence[Curves], curves: bool) -> "pd.DataFrame":
             "step": np.tile(steps, len(cell.seeds)),
             "regret": cell.regret[:, kept].ravel(),
         }
-        frames.append(pd.DataFrame(_axes(cell) | columns))
+        frames.append(pd.DataFrame({**cell.record.place, **columns}))
     return pd.concat(frames, ignore_index=True)
 
 
-def summary(cells: Sequence[Curves]) -> list[dict[str, Any]]:
-    """A row for each cell: final regret, its 95% interval and spread, and the guarantee."""
+def summarise(cells: Sequence[Curves]) -> list[Summary]:
     rows = []
     for cell in cells:
         final = cell.regret[:, -1]
         mean, margin = float(final.mean()), float(confidence_margin(final))
         p10, median, p90 = np.percentile(final, [10, 50, 90]).tolist()
-        rows.append(
-            _axes(cell)
-            | {
-                "horizon": cell.record["horizon"],
-                "seeds": len(final),
-                "regret_mean": mean,
-                "regret_ci_low": mean - margin,
-                "regret_ci_high": mean + margin,
-                "regret_median": median,
-                "regret_p10": p10,
-                "regret_p90": p90,
-                "engine": cell.record["engine"],
-                "guarantee_epsilon": float(cell.record["guarantee_epsilon"]),
-                "guarantee_delta": cell.record["guarantee_delta"],
-                "guarantee": cell.record["guarantee"],
-            }
-        )
+        rows.append(Summary(cell.record, len(final), mean, margin, p10, median, p90))
     return rows
 
 
-def readable(rows: Sequence[dict[str, Any]]) -> tuple[list[str], list[list[str]], int]:
-    """One env's summary for people: the header, the rows, and how many columns are text."""
-    words = ["agent", "trust"] if several_trusts(rows) else ["agent"]
+def summary_frame(rows: Sequence[Summary]) -> "pd.DataFrame":
+    """What `summary.csv` holds."""
+    import pandas as pd
+
+    return pd.DataFrame(
+        {
+            **row.record.place,
+            "horizon": row.record.horizon,
+            "seeds": row.seeds,
+            "regret_mean": row.mean,
+            "regret_ci_low": row.mean - row.margin,
+            "regret_ci_high": row.mean + row.margin,
+            "regret_median": row.median,
+            "regret_p10": row.p10,
+            "regret_p90": row.p90,
+            "engine": row.record.engine,
+            "guarantee_epsilon": row.record.guarantee_epsilon,
+            "guarantee_delta": row.record.guarantee_delta,
+            "guarantee": row.record.guarantee,
+        }
+        for row in rows
+    )
+
+
+def readable(rows: Sequence[Summary]) -> Readable:
+    """One env's summary. It has a column for trust only if that varies."""
+    by_trust = len({row.record.trust for row in rows} - {"none"}) > 1
+    words = ["agent", "trust"] if by_trust else ["agent"]
     body = []
     for row in rows:
-        margin = row["regret_ci_high"] - row["regret_mean"]
-        mean = f"{row['regret_mean']:,.1f}" + ("" if math.isnan(margin) else f" ± {margin:,.1f}")
-        spread = f"{row['regret_p10']:,.0f} to {row['regret_p90']:,.0f}"
-        numbers = [epsilon_text(row["epsilon"]), mean, f"{row['regret_median']:,.1f}", spread]
-        body.append([*(row[word] for word in words), *numbers])
-    return [*words, "ε", "mean regret", "median", "middle 80%"], body, len(words)
+        mean = f"{row.mean:,.1f}" + ("" if math.isnan(row.margin) else f" ± {row.margin:,.1f}")
+        spread = f"{row.p10:,.0f} to {row.p90:,.0f}"
+        numbers = [epsilon_text(row.record.epsilon), mean, f"{row.median:,.1f}", spread]
+        body.append([*(str(row.record.place[word]) for word in words), *numbers])
+    return Readable([*words, "ε", "mean regret", "median", "middle 80%"], body, len(words))
 
 
-def caption(rows: Sequence[dict[str, Any]]) -> str:
+def caption(rows: Sequence[Summary]) -> str:
     """What `readable`'s numbers are."""
-    seeds = " to ".join(f"{n:,}" for n in sorted({f(r["seeds"] for r in rows) for f in (min, max)}))
+    counts, horizon = [row.seeds for row in rows], rows[0].record.horizon
+    seeds = " to ".join(f"{n:,}" for n in sorted({min(counts), max(counts)}))
     if seeds == "1":
-        return f"Regret after {rows[0]['horizon']:,} steps, from one seed, so with no interval."
+        return f"Regret after {horizon:,} steps, from one seed, so with no interval."
     return (
-        f"Regret after {rows[0]['horizon']:,} steps over {seeds} seeds; "
+        f"Regret after {horizon:,} steps over {seeds} seeds; "
         "± is the mean's 95% confidence interval."
     )
 
 
-def guarantees(rows: Sequence[dict[str, Any]]) -> list[str]:
+def guarantees(rows: Sequence[Summary]) -> list[str]:
     """Each distinct guarantee once, with the rows that it is true of."""
-    lines = []
-    for epsilon in dict.fromkeys(row["epsilon"] for row in rows):
+    lines, records = [], [row.record for row in rows]
+    for epsilon in dict.fromkeys(record.epsilon for record in records):
         agents: dict[str, list[str]] = {}
-        for row in rows:
-            if row["epsilon"] == epsilon:
-                agents.setdefault(row["guarantee"], []).append(row["agent"])
+        for record in records:
+            if record.epsilon == epsilon:
+                agents.setdefault(record.guarantee, []).append(record.agent)
         for text, names in agents.items():
             who = f" ({', '.join(dict.fromkeys(names))})" if len(agents) > 1 else ""
             lines.append(f"At ε = {epsilon_text(epsilon)}{who}: {text}")
@@ -98,18 +128,9 @@ def guarantees(rows: Sequence[dict[str, Any]]) -> list[str]:
 def by_env(cells: Sequence[Curves]) -> dict[str, list[Curves]]:
     groups: dict[str, list[Curves]] = {}
     for cell in cells:
-        groups.setdefault(cell.record["env"], []).append(cell)
+        groups.setdefault(cell.record.env, []).append(cell)
     return groups
-
-
-def several_trusts(rows: Sequence[Any]) -> bool:
-    return len({row["trust"] for row in rows} - {"none"}) > 1
 
 
 def epsilon_text(epsilon: float) -> str:
     return "∞" if epsilon == math.inf else f"{epsilon:g}"
-
-
-def _axes(cell: Curves) -> dict[str, Any]:
-    axes = {name: cell.record[name] for name in ("env", "agent", "epsilon", "trust")}
-    return axes | {"epsilon": float(axes["epsilon"])}

@@ -4,14 +4,13 @@ import copy
 import io
 import math
 from pathlib import Path
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from ldp_envs._style import BLACK, GREY, agent_line, figure, literal
 from ldp_envs.checks import check_count
-from ldp_envs.runs.agents import agent_name, find_agent
+from ldp_envs.runs.agents import Factory, agent_name, find_agent
 from ldp_envs.runs.files import write_atomically
 from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth
 
@@ -19,7 +18,7 @@ _Frame = tuple[int, GroundTruth, np.ndarray, np.ndarray]  # step, truth, beliefs
 
 
 def teachers_view(
-    env: gym.Env, agent: Any, path: str | Path, *, seed: int = 0, frames: int = 40
+    env: gym.Env, agent: str | Factory, path: str | Path, *, seed: int = 0, frames: int = 40
 ) -> Path:
     """Play one episode and write it as an animated GIF. Early steps get more of the frames.
 
@@ -67,7 +66,7 @@ def teachers_view(
     return path
 
 
-def _watch(env: gym.Env, factory: Any, seed: int, frames: int) -> list[_Frame]:
+def _watch(env: gym.Env, factory: Factory, seed: int, frames: int) -> list[_Frame]:
     ground_truth(env)  # refuses a foreign env before the agent is built
     horizon = feedback(env).horizon or 0
     wanted = set(np.round(np.linspace(0, 1, frames) ** 2 * horizon).astype(int).tolist())

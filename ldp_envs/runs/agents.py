@@ -1,58 +1,80 @@
 """Finds an agent by name. Ours come through the same entry-point group as anyone's."""
 
 import functools
-import importlib
-import sys
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from ldp_envs.checks import check_choice
+import numpy as np
 
-Factory = Callable[..., Any]
+from ldp_envs.core.registry import Registry
+from ldp_envs.runs.loading import import_object
+
+GROUP = "ldp_envs.agents"
+
+
+class Agent(Protocol):
+    """All that an agent needs. An action is an arm, or an array of scores for a slate."""
+
+    def act(self, obs: np.ndarray, /) -> Any: ...
+
+    def update(
+        self, obs: np.ndarray, action: Any, reward: Any, next_obs: np.ndarray, /
+    ) -> None: ...
+
+
+Factory = Callable[..., Agent]  # called as factory(env, seed=...)
 
 
 @functools.cache
-def installed_agents() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group="ldp_envs.agents")}
+def installed_agents() -> Registry[EntryPoint]:
+    """Every agent that has a name, in alphabetical order.
+
+    An entry point names one class, or a package. Of a package, each class in `__all__` that sets
+    its own `name` is found under that name.
+    """
+    found: list[EntryPoint] = []
+    for entry in entry_points(group=GROUP):
+        found += [entry] if entry.attr else _agents_of(entry)
+    agents = Registry[EntryPoint]("agent")
+    for entry in sorted(found, key=lambda entry: entry.name):
+        agents.add(entry.name, entry)
+    return agents
 
 
-def find_agent(agent: Any) -> Factory:
+def find_agent(agent: object) -> Factory:
     """A `factory(env, seed=...)` from a name, a "module:Class" or the factory itself."""
     if callable(agent):
         return agent
     if not isinstance(agent, str):
         raise TypeError(f"agent must be a name, a class or a factory(env, seed=...), got {agent!r}")
-    if ":" in agent:
-        return import_object(agent)
-    known = installed_agents()
-    names = {_squeeze(name): name for name in known}
-    return known[check_choice("agent", names.get(_squeeze(agent), agent), known)].load()
+    factory = import_object(agent) if ":" in agent else installed_agents().find(agent).load()
+    if not callable(factory):
+        raise TypeError(f"{agent!r} is not a class or a factory(env, seed=...)")
+    return factory
 
 
-def import_object(path: str) -> Any:
-    """Import "module:name" or "folder/file.py:name". The current folder is searched last."""
-    module, _, name = path.rpartition(":")
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        folder, module = Path(module).resolve().parent, Path(module).stem
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    importlib.invalidate_caches()
-    try:
-        return functools.reduce(getattr, name.split("."), importlib.import_module(module))
-    except Exception as error:  # importing runs the user's code, which can raise anything
-        raise ValueError(f"cannot load {path!r}: {type(error).__name__}: {error}") from error
-
-
-def agent_name(factory: Any) -> str:
+def agent_name(factory: object) -> str:
     """What tables and legends call the agent."""
     if isinstance(factory, functools.partial):
-        settings = ", ".join(f"{key}={value}" for key, value in factory.keywords.items())
-        return agent_name(factory.func) + (f"({settings})" if settings else "")
+        return with_parameters(agent_name(factory.func), factory.keywords)
     return str(getattr(factory, "__name__", type(factory).__name__))
 
 
-def _squeeze(name: str) -> str:
-    return name.strip().lower().replace("-", "").replace("_", "")
+def with_parameters(name: str, parameters: Mapping[str, object]) -> str:
+    """Such as "greedy(tries=3)"."""
+    listed = ", ".join(f"{key}={value}" for key, value in parameters.items())
+    return f"{name}({listed})" if listed else name
+
+
+def _agents_of(entry: EntryPoint) -> Iterator[EntryPoint]:
+    try:
+        package = entry.load()
+    except Exception as error:  # one broken package must not hide the others' agents
+        warnings.warn(f"cannot load the agents of {entry.module}: {error}", stacklevel=2)
+        return
+    for exported in package.__all__:
+        part = getattr(package, exported)
+        if isinstance(part, type) and isinstance(name := vars(part).get("name"), str):
+            yield EntryPoint(name, f"{entry.module}:{exported}", GROUP)

@@ -4,7 +4,7 @@ import io
 import os
 import uuid
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +29,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 def write_csv(path: Path, frame: "pd.DataFrame") -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
-    def inert(cell: Any) -> Any:
+    def inert(cell: object) -> object:
         risky = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
         return f"'{cell}" if risky else cell
 

@@ -1,13 +1,15 @@
 """Three ways to run tasks side by side. Each yields `(task's index, result)` as they finish."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import Any
+from typing import TypeVar
 
 from ldp_envs.checks import import_extra
 
-Tasks = Sequence[tuple[Any, ...]]
+T = TypeVar("T")
+Tasks = Sequence[tuple[object, ...]]  # the arguments of each call
+Finished = Generator[tuple[int, T], None, None]
 
 
 def cores() -> int:
@@ -16,7 +18,7 @@ def cores() -> int:
     return int(joblib.cpu_count())  # unlike os.cpu_count, it respects affinity and containers
 
 
-def in_threads(function: Callable[..., Any], tasks: Tasks, workers: int) -> Iterator[Any]:
+def in_threads(function: Callable[..., T], tasks: Tasks, workers: int) -> Finished[T]:
     """For work without the GIL. In a thread, `function` also gets an event that says stop."""
     if workers == 1:
         yield from ((i, function(*task)) for i, task in enumerate(tasks))
@@ -32,7 +34,7 @@ def in_threads(function: Callable[..., Any], tasks: Tasks, workers: int) -> Iter
             pool.shutdown(cancel_futures=True)
 
 
-def in_processes(function: Callable[..., Any], tasks: Tasks, workers: int) -> Iterator[Any]:
+def in_processes(function: Callable[..., T], tasks: Tasks, workers: int) -> Finished[T]:
     """With one worker, it runs in this process."""
     import joblib
 
@@ -40,7 +42,7 @@ def in_processes(function: Callable[..., Any], tasks: Tasks, workers: int) -> It
     return parallel(joblib.delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
 
 
-def on_dask(function: Callable[..., Any], tasks: Tasks, address: str) -> Iterator[Any]:
+def on_dask(function: Callable[..., T], tasks: Tasks, address: str) -> Finished[T]:
     """The scheduler runs a task again if its worker dies."""
     distributed = import_extra("distributed", "dask")
     try:
@@ -55,5 +57,5 @@ def on_dask(function: Callable[..., Any], tasks: Tasks, address: str) -> Iterato
             yield future.result()
 
 
-def _numbered(index: int, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
+def _numbered(index: int, function: Callable[..., T], *args: object) -> tuple[int, T]:
     return index, function(*args)

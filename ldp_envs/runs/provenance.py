@@ -9,15 +9,18 @@ import inspect
 import site
 import sys
 import sysconfig
+from collections.abc import Callable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
 import cloudpickle
 import numpy as np
 
 from ldp_envs.jit.marks import OUR_PACKAGES, source_hash
+
+Json: TypeAlias = "Mapping[str, Json] | Sequence[Json] | str | float | None"
 
 _INSTALLED = tuple({sysconfig.get_path("stdlib"), *site.getsitepackages()})
 
@@ -29,7 +32,7 @@ def versions() -> dict[str, str]:
     return {"ldp-envs": f"{metadata.version('ldp-envs')}+{source_hash('ldp_envs')[:12]}", **found}
 
 
-def describe(value: Any) -> Any:
+def describe(value: object) -> Json:
     """A setting as JSON that changes whenever the setting, or the code behind it, does."""
     if isinstance(value, np.ndarray | np.generic):
         return describe(value.tolist())
@@ -39,7 +42,7 @@ def describe(value: Any) -> Any:
         return value if np.isfinite(value) else str(value)
     if isinstance(value, list | tuple):
         return [describe(item) for item in value]
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {str(key): describe(item) for key, item in value.items()}
     if isinstance(value, functools.partial):
         return describe([value.func, value.args, value.keywords])
@@ -53,7 +56,7 @@ def digest(*chunks: bytes) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(c).digest() for c in chunks)).hexdigest()[:32]
 
 
-def portable(*objects: Any) -> bytes:
+def portable(*objects: object) -> bytes:
     """A pickle with the user's own modules inside, so that a worker needs none of their files."""
     own = [module for name, module in list(sys.modules.items()) if _is_users(name, module)]
     added = [m for m in own if m.__name__ not in cloudpickle.list_registry_pickle_by_value()]
@@ -67,7 +70,7 @@ def portable(*objects: Any) -> bytes:
 
 
 @functools.cache  # a file can be edited later; the class that was loaded from it cannot
-def _source_of(code: Any) -> str:
+def _source_of(code: Callable[..., object]) -> str:
     """A hash of the files that define `code`, and of the user's files that those import."""
     names = [part.__module__ for part in getattr(code, "__mro__", [code])]
     sources: dict[str, bytes] = {}
@@ -76,7 +79,7 @@ def _source_of(code: Any) -> str:
         package, file = name.partition(".")[0], _file_of(name)
         if package in OUR_PACKAGES:
             sources[package] = source_hash(importlib.import_module(package).__name__).encode()
-        elif file and name not in sources and name != "__main__":
+        elif file and name not in sources and name != "__main__" and package not in versions():
             sources[name] = Path(file).read_bytes()
             home = name if Path(file).stem == "__init__" else name.rpartition(".")[0]
             names += [n for n in _imports(sources[name], home) if _is_followed(n, package)]
@@ -111,14 +114,16 @@ def _is_installed(file: str) -> bool:
     return file.startswith(_INSTALLED) or "-packages" in file
 
 
-def _is_users(name: str, module: Any) -> bool:
-    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+def _is_users(name: str, module: object) -> bool:
+    if not isinstance(module, ModuleType):
+        return False
+    file = vars(module).get("__file__")
     if not isinstance(file, str) or not file.endswith(".py") or module.__name__ != name:
         return False
     return not _is_installed(file) and name.partition(".")[0] not in (*OUR_PACKAGES, "__main__")
 
 
-def _state(value: Any) -> str:
+def _state(value: object) -> str:
     """A hash of an instance, a closure or a notebook's class, with the user's code that it uses."""
     pickled = portable(value)
     # cloudpickle tags each class with a random id, which would make every run look new.

@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ldp_envs._style import agent_line, literal
 from ldp_envs.accounting import Guarantee
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,7 +43,7 @@ class Result:
         """Half the width of the mean's 95% confidence interval; NaN with one seed."""
         return confidence_margin(self.regret)
 
-    def plot(self, axes: Any = None, **line: Any) -> None:
+    def plot(self, axes: "Axes | None" = None, **line: Any) -> None:
         """Draw mean regret and its 95% band in the agent's colour. `line` goes to matplotlib."""
         if axes is None:
             import matplotlib.pyplot as plt
@@ -67,7 +70,7 @@ def confidence_margin(samples: np.ndarray) -> np.ndarray:
     return stdtrit(n - 1, 0.975) * samples.std(axis=0, ddof=1) / math.sqrt(n)
 
 
-def draw_curve(axes: Any, steps: np.ndarray, regret: np.ndarray, **line: Any) -> None:
+def draw_curve(axes: "Axes", steps: np.ndarray, regret: np.ndarray, **line: Any) -> None:
     """Mean regret against time, with its 95% confidence band."""
     from matplotlib.ticker import EngFormatter
 

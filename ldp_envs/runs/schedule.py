@@ -5,14 +5,13 @@ import pickle
 import time
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ldp_envs.runs.engines import play_compiled, play_python
 from ldp_envs.runs.evaluation import checkpoints
 from ldp_envs.runs.grid import Cell
-from ldp_envs.runs.pools import in_processes, in_threads, on_dask
+from ldp_envs.runs.pools import Finished, in_processes, in_threads, on_dask
 from ldp_envs.runs.provenance import portable, versions
 
 _ENGINES = {"compiled": play_compiled, "python": play_python}
@@ -30,12 +29,12 @@ class Piece:
 
     @property
     def steps(self) -> np.ndarray:
-        return checkpoints(self.cell.record["horizon"])
+        return checkpoints(self.cell.record.horizon)
 
 
 def cut(cell: Cell, seeds: Sequence[int]) -> list[Piece]:
     """Time the start of one episode, compiling it if need be, and size the pieces by that."""
-    engine, horizon = cell.record["engine"], cell.record["horizon"]
+    engine, horizon = cell.record.engine, cell.record.horizon
 
     def seconds_for(steps: int) -> float:
         start = time.perf_counter()
@@ -61,16 +60,18 @@ def play(
     if scheduler and pieces:
         yield from _paired(pieces, on_dask(_play_packed, _packed(pieces), scheduler))
         return
-    compiled = [piece for piece in pieces if piece.cell.record["engine"] == "compiled"]
+    compiled = [piece for piece in pieces if piece.cell.record.engine == "compiled"]
     yield from _paired(compiled, in_threads(play_compiled, _plain(compiled), workers))
-    rest = [piece for piece in pieces if piece.cell.record["engine"] == "python"]
+    rest = [piece for piece in pieces if piece.cell.record.engine == "python"]
     if workers > 1 and math.fsum(piece.seconds for piece in rest) > _WORTH_PROCESSES:
         yield from _paired(rest, in_processes(_play_packed, _packed(rest), workers))
     else:
         yield from _paired(rest, in_processes(play_python, _plain(rest), 1))
 
 
-def _paired(pieces: Sequence[Piece], results: Any) -> Iterator[tuple[Piece, np.ndarray]]:
+def _paired(
+    pieces: Sequence[Piece], results: Finished[np.ndarray]
+) -> Iterator[tuple[Piece, np.ndarray]]:
     try:
         for index, regret in results:
             yield pieces[index], regret
@@ -78,16 +79,16 @@ def _paired(pieces: Sequence[Piece], results: Any) -> Iterator[tuple[Piece, np.n
         results.close()  # stops the workers now, if the caller gave up
 
 
-def _plain(pieces: Sequence[Piece]) -> list[tuple[Any, ...]]:
+def _plain(pieces: Sequence[Piece]) -> list[tuple[object, ...]]:
     return [(p.cell.env, p.cell.factory, p.seeds, p.steps) for p in pieces]
 
 
-def _packed(pieces: Sequence[Piece]) -> list[tuple[Any, ...]]:
+def _packed(pieces: Sequence[Piece]) -> list[tuple[object, ...]]:
     """Tasks that carry their own data and user code, since a worker may share no files."""
     cells = {id(piece.cell): piece.cell for piece in pieces}
     packs = {key: portable(cell.env, cell.factory) for key, cell in cells.items()}
     return [
-        (packs[id(p.cell)], p.cell.record["engine"], list(p.seeds), p.steps, versions())
+        (packs[id(p.cell)], p.cell.record.engine, list(p.seeds), p.steps, versions())
         for p in pieces
     ]
 

@@ -13,27 +13,16 @@ import contextlib
 import io
 import json
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ldp_envs.runs.files import write_atomically
 from ldp_envs.runs.provenance import digest
+from ldp_envs.runs.records import Curves, Manifest, Outcome
 
 FORMAT = 1
-
-
-@dataclass(frozen=True)
-class Curves:
-    """A cell's record with its regret, of shape (seeds, steps)."""
-
-    record: Mapping[str, Any]
-    seeds: Sequence[int]
-    steps: np.ndarray
-    regret: np.ndarray
 
 
 class Store:
@@ -42,21 +31,22 @@ class Store:
         self.root = self.folder / "store"
         self.latest = self.root / "latest.json"
 
-    def write_sweep(self, sweep: Mapping[str, Any]) -> None:
+    def write_manifest(self, manifest: Manifest) -> None:
         """Record a sweep, unless a later release owns this folder."""
         unreadable = FileNotFoundError, json.JSONDecodeError, UnicodeError, KeyError, TypeError
         with contextlib.suppress(*unreadable):
             _check_format(json.loads(self.latest.read_bytes())["format"], self.latest)
-        content = json.dumps({"format": FORMAT, **sweep}, indent=1, allow_nan=False).encode()
+        stored = {"format": FORMAT, **manifest.to_json()}
+        content = json.dumps(stored, indent=1, allow_nan=False).encode()
         write_atomically(self.root / "sweeps" / f"{digest(content)}.json", content)
         write_atomically(self.latest, content)
 
     def write_piece(self, piece: Curves) -> None:
-        about = json.dumps({"format": FORMAT, **piece.record})
+        about = json.dumps({"format": FORMAT, **piece.record.to_json()})
         seeds, buffer = json.dumps(list(piece.seeds)), io.BytesIO()  # a seed may pass 64 bits
         np.savez(buffer, about=about, seeds=seeds, steps=piece.steps, regret=piece.regret)
         name = f"{digest(seeds.encode())}.npz"
-        write_atomically(self.root / "pieces" / piece.record["key"] / name, buffer.getvalue())
+        write_atomically(self.root / "pieces" / piece.record.key / name, buffer.getvalue())
 
     def read_pieces(self, key: str, repair: bool) -> tuple[np.ndarray, dict[int, np.ndarray]]:
         """A cell's checkpoints and each stored seed's regret. `repair` deletes damaged files."""
@@ -83,7 +73,7 @@ class Store:
         return steps, rows
 
 
-def read_sweep(path: str | Path) -> tuple[Store, dict[str, Any], list[Curves]]:
+def read_sweep(path: str | Path) -> tuple[Store, Outcome]:
     """A folder's latest sweep, or an earlier one by its file. Unfinished seeds are left out."""
     path = Path(path)
     by_file = path.is_file() and path.resolve().parent.name == "sweeps"
@@ -91,29 +81,37 @@ def read_sweep(path: str | Path) -> tuple[Store, dict[str, Any], list[Curves]]:
     file = path if by_file else store.latest
     if not file.is_file():
         raise ValueError(f"{path} holds no stored results; make some with ldp-envs run --out")
-    try:
-        sweep = json.loads(file.read_bytes())
-        stored_format, records, wanted = sweep["format"], sweep["cells"], sweep["seeds"]
-    except (ValueError, KeyError, TypeError):
-        raise ValueError(
-            f"{file} is damaged; run the sweep again, which reuses its pieces"
-        ) from None
-    _check_format(stored_format, file)
-    cells = []
-    for record in records:
-        steps, rows = store.read_pieces(record["key"], repair=False)
-        if seeds := [seed for seed in wanted if seed in rows]:
+    manifest, cells = _read_manifest(file), []
+    for record in manifest.cells:
+        steps, rows = store.read_pieces(record.key, repair=False)
+        if seeds := [seed for seed in manifest.seeds if seed in rows]:
             cells.append(Curves(record, seeds, steps, np.array([rows[seed] for seed in seeds])))
-    done, total = sum(len(cell.seeds) for cell in cells), len(records) * len(wanted)
+    done, total = sum(len(cell.seeds) for cell in cells), len(manifest.cells) * len(manifest.seeds)
     if not done:
         raise ValueError(f"{path} holds no finished runs yet; run the sweep again")
     if done < total:
         note = f"Only {done:,} of {total:,} runs are finished; run the sweep again for the rest."
         warnings.warn(note, stacklevel=2)
-        sweep["notes"].append(note)
-    return store, sweep, cells
+        manifest = replace(manifest, notes=(*manifest.notes, note))
+    return store, Outcome(manifest, cells)
+
+
+def _read_manifest(file: Path) -> Manifest:
+    try:
+        stored = json.loads(file.read_bytes())
+        if stored["format"] <= FORMAT:
+            return Manifest.from_json(stored)
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(
+            f"{file} is damaged; run the sweep again, which reuses its pieces"
+        ) from None
+    raise _too_new(stored["format"], file)
 
 
 def _check_format(found: int, path: Path) -> None:
     if found > FORMAT:
-        raise ValueError(f"{path} has format {found}, from a later ldp-envs; upgrade to open it")
+        raise _too_new(found, path)
+
+
+def _too_new(found: int, path: Path) -> ValueError:
+    return ValueError(f"{path} has format {found}, from a later ldp-envs; upgrade to open it")

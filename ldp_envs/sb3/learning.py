@@ -1,13 +1,14 @@
 """Regret while learning, counted from the first step of training."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.policies import BasePolicy
 
 from ldp_envs.checks import check_count
 from ldp_envs.runs.evaluation import checkpoints, seed_list
@@ -75,7 +76,7 @@ def regret_while_learning(
     algorithm: type[BaseAlgorithm],
     seeds: int | Iterable[int] = 3,
     *,
-    policy: Any = "MlpPolicy",
+    policy: str | type[BasePolicy] = "MlpPolicy",
     **settings: Any,
 ) -> Result:
     """Train a new model within one episode for each seed, and record its pseudo-regret.
@@ -87,17 +88,18 @@ def regret_while_learning(
         raise TypeError(f"algorithm must be a class such as PPO, got {algorithm!r}")
     problem_of(env)
     chosen, steps = seed_list(seeds), checkpoints(feedback(env).horizon or 0)
-    build: Any = algorithm
+    build: Callable[..., BaseAlgorithm] = algorithm  # the subclasses need fewer arguments
     regret = [_learn(build(policy, copy.deepcopy(env), seed=s, **settings), steps) for s in chosen]
     name = f"{algorithm.__name__} (while learning)"
     return Result(name, chosen, steps, np.array(regret), "python", guarantee(env))
 
 
-def _learn(model: Any, steps: np.ndarray) -> list[float]:
+def _learn(model: BaseAlgorithm, steps: np.ndarray) -> list[float]:
     def total() -> float:
-        return float(model.get_env().get_attr("_total_regret")[0])
+        assert model.env is not None
+        return float(model.env.get_attr("_total_regret")[0])
 
-    def watch(*_: Any) -> bool:
+    def watch(*_: object) -> bool:
         if model.num_timesteps == steps[len(regret)]:
             regret.append(total() - before)
         return len(regret) < len(steps)  # PPO would play on to the end of its rollout

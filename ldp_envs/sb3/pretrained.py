@@ -1,7 +1,6 @@
 """Train, then test: a finished policy as an agent for `evaluate`."""
 
 import pickle
-from typing import Any
 
 import cloudpickle
 import gymnasium as gym
@@ -44,7 +43,7 @@ class Pretrained:
             )
         return _Player(self, np.random.default_rng(seed))
 
-    def _choose(self, obs: np.ndarray, rng: np.random.Generator) -> Any:
+    def _choose(self, obs: np.ndarray, rng: np.random.Generator) -> int | np.ndarray:
         if rng.random() < self._explore_rate:
             return int(rng.integers(self._policy.action_space.n))
         if self._normalizer is not None:
@@ -59,8 +58,10 @@ class _Player:
     def __init__(self, pretrained: Pretrained, rng: np.random.Generator) -> None:
         self._pretrained, self._rng = pretrained, rng
 
-    def act(self, obs: np.ndarray) -> Any:
+    def act(self, obs: np.ndarray) -> int | np.ndarray:
         return self._pretrained._choose(obs, self._rng)
 
-    def update(self, obs: np.ndarray, action: Any, reward: float, next_obs: np.ndarray) -> None:
+    def update(
+        self, obs: np.ndarray, action: int | np.ndarray, reward: float, next_obs: np.ndarray
+    ) -> None:
         """The weights are frozen: all that the policy learns reaches it in the observation."""

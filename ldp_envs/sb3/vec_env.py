@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import iterate
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
 from ldp_envs.envs.vector import PrivateVectorEnv
 from ldp_envs.wrappers._members import autoreset_mode, spread_seed
@@ -39,7 +40,7 @@ class _Adapter(VecEnv):
         self._seed = seed
         return spread_seed(seed, self.num_envs)
 
-    def reset(self) -> Any:
+    def reset(self) -> VecEnvObs:
         seeds: Any = spread_seed(self._seed, self.num_envs)
         self._seed = None
         return self._envs.reset(seed=seeds)[0]
@@ -47,7 +48,7 @@ class _Adapter(VecEnv):
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
-    def step_wait(self) -> Any:
+    def step_wait(self) -> VecEnvStepReturn:
         obs, rewards, terminated, truncated, info = self._envs.step(self._actions)
         ended = np.logical_or(terminated, truncated)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -67,7 +68,7 @@ class _Adapter(VecEnv):
     def close(self) -> None:
         self._envs.close()
 
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         if isinstance(self._inner, SyncVectorEnv | AsyncVectorEnv):
             values = self._inner.get_attr(attr_name)
         else:
@@ -76,11 +77,11 @@ class _Adapter(VecEnv):
                 values = (values,) * self.num_envs
         return [values[i] for i in self._get_indices(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
         raise NotImplementedError(f"set {attr_name} on the Gymnasium vector env itself")
 
-    def env_method(self, method_name: str, *args: Any, **kwargs: Any) -> list[Any]:
+    def env_method(self, method_name: str, *args: object, **kwargs: object) -> list[Any]:
         raise NotImplementedError(f"call {method_name} on the Gymnasium vector env itself")
 
-    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

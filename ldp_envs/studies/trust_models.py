@@ -16,10 +16,9 @@ import numpy as np
 from ldp_envs._style import BLUE, GREEN, GREY, PURPLE, RED, figure
 from ldp_envs.checks import check_delta, check_epsilon
 from ldp_envs.mechanisms.numbers import flip_chance
-from ldp_envs.reports.plots import draw_curve
 from ldp_envs.runs.evaluation import evaluate, seed_list
 from ldp_envs.runs.files import png, write_atomically, write_csv
-from ldp_envs.runs.result import Result
+from ldp_envs.runs.result import Result, draw_curve
 
 __all__ = ["Comparison", "compare_trust_models", "lower_bounds"]
 

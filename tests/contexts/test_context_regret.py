@@ -9,7 +9,7 @@ import pytest
 
 from ldp_agents import LDPSGD, JointLinUCB, LocalLinUCB
 from ldp_envs import evaluate
-from ldp_envs.studies.floor import context_floor
+from ldp_envs.experiments.floor import context_floor
 from ldp_envs.wrappers.queries import problem_of
 
 Joint, Local = partial(JointLinUCB, delta=1e-5), partial(LocalLinUCB, delta=1e-5)

@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from ldp_envs.runs import sweeps
+
 AGENT = """
 from own_settings import ARM
 
@@ -32,3 +34,17 @@ def own_agent(tmp_path, monkeypatch):
 
     yield forget
     forget()
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The (agent, seed) of every run that a sweep plays. Drawing is skipped, for speed."""
+    runs, play = [], sweeps.play
+
+    def spy(pieces, *rest):
+        runs.extend((p.cell.record.agent, seed) for p in pieces for seed in p.seeds)
+        return play(pieces, *rest)
+
+    monkeypatch.setattr(sweeps, "play", spy)
+    monkeypatch.setattr("ldp_envs.reports.sweeps.write_report", lambda *args, **kwargs: None)
+    return runs

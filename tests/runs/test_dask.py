@@ -10,7 +10,8 @@ from pandas.testing import assert_frame_equal
 
 from ldp_envs import sweep
 from ldp_envs.reports.tables import tidy
-from ldp_envs.studies.sweeps import run_sweep
+from ldp_envs.runs.settings import parse_sweep
+from ldp_envs.runs.sweeps import Running, run_sweep
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
@@ -55,6 +56,6 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_age
             killed_at.append(done / total)
             workers[0].kill()
 
-    cells, _ = run_sweep(settings, None, None, address, print, kill_one)
+    cells = run_sweep(parse_sweep(settings), Running(scheduler=address, progress=kill_one)).cells
     assert killed_at[0] < 1
     assert_frame_equal(tidy(cells, curves=True), sweep(curves=True, **settings), check_exact=True)

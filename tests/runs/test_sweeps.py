@@ -16,24 +16,10 @@ from pandas.testing import assert_frame_equal
 
 from ldp_envs import evaluate, load_results, sweep
 from ldp_envs.cli import main
-from ldp_envs.studies import sweeps
+from ldp_envs.runs import sweeps
 
 TWO_ARMS = {"means": [0.9, 0.1]}
 SMALL = {"envs": TWO_ARMS, "agents": "ucb", "epsilon": 1, "horizon": 200, "seeds": 4}
-
-
-@pytest.fixture
-def played(monkeypatch):
-    """The (agent, seed) of every run that a sweep plays. Drawing is skipped, for speed."""
-    runs, play = [], sweeps.play
-
-    def spy(pieces, *rest):
-        runs.extend((p.cell.record["agent"], seed) for p in pieces for seed in p.seeds)
-        return play(pieces, *rest)
-
-    monkeypatch.setattr(sweeps, "play", spy)
-    monkeypatch.setattr(sweeps, "write_report", lambda *args, **kwargs: None)
-    return runs
 
 
 def pieces_in(folder):

@@ -1,8 +1,7 @@
 """P2B's public encoder: from a context to one of a few codes."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ldp_envs.checks import MAX_DIM, check_count
 
@@ -35,7 +34,7 @@ class Encoder:
             raise ValueError(f"n_codes must be at most {len(points)} at dim={dim}, got {n_codes}")
         self.centroids: np.ndarray = kmeans(points, n_codes, iter=3, rng=rng)[0]
 
-    def encode(self, contexts: Any) -> np.ndarray:
+    def encode(self, contexts: ArrayLike) -> np.ndarray:
         """The code of each vector along the last axis. A vector of zeros counts as even shares."""
         from scipy.cluster.vq import vq
 

@@ -10,9 +10,9 @@ The argument needs each user to report at most once, and no user's tuple to depe
 """
 
 import math
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.checks import check_count, check_number
@@ -25,7 +25,7 @@ _CAVEAT = (
 
 
 def sample_reports(
-    steps: Any, participation: float = 0.5, rng: np.random.Generator | int | None = None
+    steps: ArrayLike, participation: float = 0.5, rng: np.random.Generator | int | None = None
 ) -> np.ndarray:
     """With probability `participation`, each user sends one of their steps, chosen at random.
 
@@ -39,7 +39,7 @@ def sample_reports(
 
 
 def shuffle_reports(
-    reports: Any, threshold: int = 10, rng: np.random.Generator | int | None = None
+    reports: ArrayLike, threshold: int = 10, rng: np.random.Generator | int | None = None
 ) -> np.ndarray:
     """The rows that occur at least `threshold` times, in random order.
 

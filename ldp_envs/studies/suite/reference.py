@@ -7,7 +7,7 @@ import functools
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -39,9 +39,19 @@ def score(regret: np.ndarray, uniform: np.ndarray) -> Score:
     return Score(float(1 - ratio), float(margin))
 
 
+class StoredAgent(TypedDict):
+    score: float
+    margin: float
+    seed_0: float  # its regret, for a test to replay
+
+
+class StoredTask(TypedDict):
+    uniform: list[float]  # each seed's regret
+    agents: dict[str, StoredAgent]
+
+
 @functools.cache
-def stored() -> dict[str, Any]:
-    """For each task, `uniform` (each seed's regret) and `agents` (`score`, `margin`, `seed_0`)."""
+def stored() -> dict[str, StoredTask]:
     return json.loads(PATH.read_text("utf-8"))
 
 

@@ -1,7 +1,6 @@
 """A scorecard as a table, a picture and a page."""
 
 from pathlib import Path
-from typing import Any
 
 from ldp_envs import _style
 from ldp_envs.reports.pages import write_page
@@ -42,7 +41,7 @@ def draw_scorecard(card: Scorecard) -> bytes:
             values, margins = [s.value for _, s in points], [s.margin for _, s in points]
             heights = [y for y, _ in points]
             # The space keeps a name such as _Agent in the legend.
-            style: dict[str, Any] = {"color": colour, "markersize": 5, "label": f" {label}"}
+            style: _style.LineStyle = {"color": colour, "markersize": 5, "label": f" {label}"}
             axes.errorbar(values, heights, xerr=margins or None, fmt=marker, **style)
         for y, row in enumerate(card.rows):
             if row.score is None:
@@ -57,7 +56,7 @@ def draw_scorecard(card: Scorecard) -> bytes:
         return png(figure)
 
 
-def _record(card: Scorecard, row: TaskScore) -> dict[str, Any]:
+def _record(card: Scorecard, row: TaskScore) -> dict[str, object]:
     best_agent, best = row.best
     return {
         "suite_version": card.version,

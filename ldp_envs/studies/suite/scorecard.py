@@ -1,12 +1,9 @@
 """Playing the tasks. Whatever an agent does on one, the others still run."""
 
 import os
-import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -15,6 +12,7 @@ from ldp_envs.checks import check_count
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.runs.agents import Factory, agent_name, find_agent
 from ldp_envs.runs.evaluation import evaluate
+from ldp_envs.runs.failures import describe_failure, one_line
 from ldp_envs.studies.suite.reference import Score, reference_scores, score, uniform_regret
 from ldp_envs.studies.suite.tasks import VERSION, Task, choose_tasks
 
@@ -72,7 +70,7 @@ class Scorecard:
 
 
 def run_suite(
-    agent: Any,
+    agent: str | Factory,
     tasks: Iterable[str] | str | None = None,
     *,
     workers: int | None = None,
@@ -83,8 +81,6 @@ def run_suite(
     `agent` and `workers` are as in `evaluate`. `progress(done, total)` is called after each task.
     """
     factory, chosen = find_agent(agent), choose_tasks(tasks)
-    if not callable(factory):
-        raise TypeError(f"{agent!r} is not a class or a factory(env, seed=...)")
     if workers is not None:
         check_count("workers", workers, 1024)
     rows = []
@@ -104,7 +100,7 @@ def _score_task(task: Task, factory: Factory, workers: int | None) -> TaskScore:
     except (Exception, SystemExit) as error:  # the agent's code can raise anything
         if os.environ.get("LDP_ENVS_DEBUG"):
             raise
-        return TaskScore(task, "failed", reason=_describe(error))
+        return TaskScore(task, "failed", reason=describe_failure(error))
     return TaskScore(task, "played", score(regret, uniform), float(regret.mean()))
 
 
@@ -113,28 +109,10 @@ def why_declined(factory: Factory, env: gym.Env) -> str:
     try:
         factory(env, seed=0)
     except CannotPlayError as error:
-        return _one_line(error) or "the agent declined"
+        return one_line(error) or "the agent declined"
     except AttributeError as error:
         # Asking for the number of arms is how most agents say that they pick a single one.
         if error.name != "n" or error.obj is not env.action_space:
             raise
         return "the agent reads action_space.n, but here an action is a score for each topic"
     return ""
-
-
-def _describe(error: BaseException) -> str:
-    """The error on one line, with the last place in the agent's own code that it passed."""
-    frames = [(f.f_globals, f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
-    if frames[-1][1].co_name == "_checked":
-        return f"illegal action: {_one_line(error)}"
-    text = f"{type(error).__name__}: {_one_line(error)}".removesuffix(": ")
-    for names, code, line in reversed(frames):
-        package = str(names.get("__name__")).partition(".")[0]
-        if package != "ldp_envs" and "-packages" not in code.co_filename:
-            return f"{text} ({Path(code.co_filename).name}, line {line}, in {code.co_name})"
-    return text
-
-
-def _one_line(error: BaseException, limit: int = 300) -> str:
-    text = " ".join(str(error).split())
-    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -38,14 +38,14 @@ class Task:
 
 
 def _task(
-    name: str, summary: str, env: str, epsilon: float, horizon: int, seeds: int, **own: Any
+    name: str, summary: str, env: str, epsilon: float, horizon: int, seeds: int, **own: object
 ) -> Task:
     arguments = MappingProxyType({"epsilon": epsilon, "horizon": horizon, **own})
     return Task(name, summary, f"Private{env}-v0", arguments, seeds)
 
 
-_LAPLACE: dict[str, Any] = {"n_arms": 5, "rewards": "beta", "mechanism": "laplace"}
-_LINEAR: dict[str, Any] = {"n_arms": 5, "dim": 5, "instance_seed": None}
+_LAPLACE = {"n_arms": 5, "rewards": "beta", "mechanism": "laplace"}
+_LINEAR = {"n_arms": 5, "dim": 5, "instance_seed": None}
 
 TASKS = (
     _task("open", "10 arms", "Bandit", math.inf, 1000, 60, n_arms=10),

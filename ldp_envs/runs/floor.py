@@ -24,7 +24,7 @@ from ldp_envs.runs.result import Result
 from ldp_envs.wrappers import PrivatizeObservation
 from ldp_envs.wrappers.queries import layers, problem_of
 
-__all__ = ["context_floor"]
+_SLOPE_STEPS = 1000
 
 
 def context_floor(env: gym.Env, seeds: int | Iterable[int] = 100) -> Result | None:
@@ -36,11 +36,23 @@ def context_floor(env: gym.Env, seeds: int | Iterable[int] = 100) -> Result | No
     >>> context_floor(gym.make("PrivateLinearBandit-v0")) is None
     True
     """
-    inside = list(layers(env))
-    noises = [type(part.mechanism) for part in inside if isinstance(part, PrivatizeObservation)]
-    if type(inside[-1]) is not LinearArms or noises != [Hemisphere]:
+    if not _has_floor(env):
         return None
     return replace(evaluate(env, _TrueParameters, seeds), agent="context floor")
+
+
+def floor_per_step(env: gym.Env) -> float | None:
+    """The slope of a registered env's floor. Every step adds as much, so a short run gives it."""
+    if env.spec is None or not _has_floor(env):
+        return None
+    short = gym.make(env.spec, horizon=_SLOPE_STEPS)
+    return float(evaluate(short, _TrueParameters).mean[-1]) / _SLOPE_STEPS
+
+
+def _has_floor(env: gym.Env) -> bool:
+    inside = list(layers(env))
+    noises = [type(part.mechanism) for part in inside if isinstance(part, PrivatizeObservation)]
+    return type(inside[-1]) is LinearArms and noises == [Hemisphere]
 
 
 @compilable

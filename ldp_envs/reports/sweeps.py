@@ -1,0 +1,48 @@
+"""`sweep` and `load_results`: a sweep as a data frame, with its report."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ldp_envs.reports.report import write_report
+from ldp_envs.reports.tables import tidy
+from ldp_envs.runs.settings import parse_sweep, read_settings
+from ldp_envs.runs.store import Store, read_sweep
+from ldp_envs.runs.sweeps import Running, run_sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def sweep(
+    file: str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    curves: bool = False,
+    **settings: object,
+) -> "pd.DataFrame":
+    """Run a grid, and return a row for each env, agent, ε, trust model and seed.
+
+    Args:
+        file: A TOML file of settings. Keyword settings replace its values.
+        out: A folder for the store and the report. Runs that it already holds are not repeated.
+        workers: Cores to use; all by default.
+        scheduler: The address of a Dask scheduler to run on.
+        curves: Give a row for every checkpoint, not just the last.
+        settings: `envs`, `agents`, `epsilon`, `trust`, `mechanism`, `delta`, `horizon` and `seeds`.
+    """
+    wanted = parse_sweep((read_settings(file) if file is not None else {}) | settings)
+    store = None if out is None else Store(out)
+    how = Running(store, workers, scheduler, lambda text: print(text, file=sys.stderr))
+    outcome = run_sweep(wanted, how)
+    if store:
+        write_report(store, outcome, make_latest=True)
+    return tidy(outcome.cells, curves)
+
+
+def load_results(folder: str | Path, *, curves: bool = False) -> "pd.DataFrame":
+    """The stored results of a sweep, as `sweep` returned them."""
+    _, outcome = read_sweep(folder)
+    return tidy(outcome.cells, curves)

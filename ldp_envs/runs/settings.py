@@ -1,0 +1,153 @@
+"""Reads a sweep's settings, from TOML, keywords or flags, into the one typed `Sweep`."""
+
+import inspect
+import itertools
+import math
+import tomllib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ldp_envs.checks import check_choice, check_epsilon
+from ldp_envs.envs import ENV_IDS
+from ldp_envs.runs.agents import agent_name, find_agent, with_parameters
+from ldp_envs.runs.choices import AgentChoice, EnvChoice, Trust, entry_point_of
+from ldp_envs.runs.evaluation import seed_list
+from ldp_envs.runs.loading import import_module_of, imported
+
+Settings = Mapping[str, Any]  # as the user wrote them, not yet checked
+
+DEFAULT_ENV = "PrivateBandit-v0"
+_FOR_EVERY_ENV = ("epsilon", "trust", "mechanism", "delta", "horizon")
+_KEYS = ("envs", "agents", *_FOR_EVERY_ENV, "seeds")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Each agent on each env, under each seed. With no agents, each env gets some that suit it."""
+
+    envs: tuple[EnvChoice, ...]
+    agents: tuple[AgentChoice, ...]
+    seeds: tuple[int, ...]
+
+
+def parse_sweep(settings: Settings) -> Sweep:
+    """Check the names, import the users' parts and spread out the axes."""
+    for key in settings:
+        check_choice("setting", key, _KEYS)
+    seeds = tuple(dict.fromkeys(seed_list(settings.get("seeds", 100))))
+    named = _listed(settings["agents"], "agents") if "agents" in settings else []
+    shared = {key: settings[key] for key in _FOR_EVERY_ENV if key in settings}
+    envs = tuple(_env_choices(env_tables(settings), shared))
+    return Sweep(envs, tuple(choice for spec in named for choice in agent_choices(spec)), seeds)
+
+
+def read_settings(file: str | Path) -> dict[str, Any]:
+    """A TOML file's settings. A data file that lies beside it is found from anywhere."""
+    path = Path(file)
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise ValueError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    envs = settings.get("envs", [])
+    for env in envs if isinstance(envs, list) else [envs]:
+        if isinstance(env, dict) and (path.parent / str(env.get("data"))).is_file():
+            env["data"] = str(path.parent / env["data"])
+    return settings
+
+
+def env_tables(settings: Settings) -> list[dict[str, Any]]:
+    """The `envs` setting in its long form: a new table for each, with an `id`."""
+    specs = _listed(settings.get("envs", DEFAULT_ENV), "envs")
+    return [{"id": DEFAULT_ENV, **s} if isinstance(s, Mapping) else {"id": s} for s in specs]
+
+
+def agent_choices(spec: object) -> Iterator[AgentChoice]:
+    """From an agent, or a table of `name` and parameters. A parameter that is a list is an axis."""
+    table = dict(spec) if isinstance(spec, Mapping) else {"name": spec}
+    if "name" not in table:
+        raise ValueError(f'an agent needs a name, as in name = "ucb", got {spec!r}')
+    agent = table.pop("name")
+    factory = find_agent(agent)
+    name = agent.strip() if isinstance(agent, str) else agent_name(agent)
+    if (accepted := _keywords_of(factory)) is not None:
+        known = ["name", *(key for key in accepted[1:] if key != "seed")]
+        _check_keys(f"parameter of {name}", table, known)
+    for key in {"epsilon", "delta"} & set(table):
+        raise ValueError(f"set {key} for the whole sweep, not for {name}")
+    for values in itertools.product(*(_listed(table[key], key) for key in table)):
+        parameters = dict(zip(table, values, strict=True))
+        yield AgentChoice(with_parameters(name, parameters), factory, parameters)
+
+
+def _env_choices(tables: list[dict[str, Any]], shared: Settings) -> Iterator[EnvChoice]:
+    """Each env at each trust and ε. Its own settings win over the shared ones."""
+    ids, titles = _find_envs([str(table.pop("id")) for table in tables]), Counter[str]()
+    for env_id, table in zip(ids, tables, strict=True):
+        accepted = _keywords_of(entry_point_of(env_id))
+        if accepted is not None:
+            _check_keys(f"argument of {env_id}", table, ["id", "name", *accepted])
+        data = table.get("data")
+        title = str(table.pop("name", Path(data).name if isinstance(data, str | Path) else env_id))
+        titles[title] += 1
+        if titles[title] > 1:
+            title += f" ({titles[title]})"
+
+        arguments = {**shared, **table}
+        trusts = [_trust(value) for value in _listed(arguments.pop("trust", None), "trust")]
+        if accepted is not None and "trust" not in accepted:
+            if trusts != [None] and "local" not in trusts:
+                raise ValueError(f"{env_id} has local trust only, got trust={trusts}")
+            trusts = [None]
+        epsilons = [_epsilon(value) for value in _listed(arguments.pop("epsilon", None), "epsilon")]
+        delta, mechanism = arguments.pop("delta", None), imported(arguments.pop("mechanism", None))
+        for trust, epsilon in itertools.product(trusts, epsilons):
+            yield EnvChoice(env_id, title, arguments, epsilon, delta, trust, mechanism)
+
+
+def _find_envs(paths: list[str]) -> list[str]:
+    """The id of each "Id-v0" or "module:Id-v0". Importing the module registers its ids."""
+    ids, homes = [], dict[str, str]()
+    for path in paths:
+        module, _, env_id = path.rpartition(":")
+        if module:
+            home = import_module_of(path).__name__
+            if homes.setdefault(env_id, home) != home:
+                raise ValueError(f"{homes[env_id]} and {home} both have {env_id}; rename one")
+        ids.append(check_choice("env", env_id, ENV_IDS))
+    return ids
+
+
+def _trust(value: object) -> Trust | None:
+    trust = imported(value)
+    if trust is not None and not isinstance(trust, str | type):
+        raise TypeError(f"trust must be a name or a trust model's class, got {value!r}")
+    return trust
+
+
+def _epsilon(value: object) -> float | None:
+    if value is None:
+        return None
+    return check_epsilon(math.inf if value == "inf" else value, allow_inf=True)
+
+
+def _keywords_of(function: Callable[..., object]) -> list[str] | None:
+    """The names of its parameters, or None if it takes any."""
+    parameters = inspect.signature(function).parameters
+    return None if any(p.kind is p.VAR_KEYWORD for p in parameters.values()) else list(parameters)
+
+
+def _check_keys(what: str, given: Iterable[str], known: Collection[str]) -> None:
+    for key in given:
+        check_choice(what, key, known)
+
+
+def _listed(value: object, name: str) -> list[Any]:
+    items = list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
+    if not items:
+        raise ValueError(f"{name} is empty")
+    return items
