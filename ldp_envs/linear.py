@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from ldp_envs.jit import compilable, kernel
+from ldp_envs.jit import compiled
 
 __all__ = ["Ridge"]
 
 
-@compilable
+@compiled
 class Ridge:
     """Each model has A = λI + Σxxᵀ and the estimate θ = A⁻¹Σyx. Only A⁻¹ and θ are kept.
 
@@ -36,7 +36,7 @@ class Ridge:
         rank_one_update(self.inverses[model], self.thetas[model], x, y, self.direction)
 
 
-@kernel
+@compiled
 def predict(
     inverses: np.ndarray,
     thetas: np.ndarray,
@@ -61,7 +61,7 @@ def predict(
         means[arm], spreads[arm] = mean, math.sqrt(max(variance, 0.0))
 
 
-@kernel
+@compiled
 def rank_one_update(
     inverse: np.ndarray, theta: np.ndarray, x: np.ndarray, y: float, u: np.ndarray
 ) -> None:

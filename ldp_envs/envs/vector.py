@@ -11,13 +11,11 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ldp_envs import jit
 from ldp_envs.checks import check_choice, check_count
 from ldp_envs.envs import ENV_IDS
+from ldp_envs.envs._batch import Batch
 from ldp_envs.envs._replicas import replicate
-from ldp_envs.jit import pick
 from ldp_envs.wrappers._members import final_info, reset_mask, spread_seed
-from ldp_envs.wrappers.queries import problem_of
 
 MAX_ENVS = 100_000
 
@@ -61,14 +59,9 @@ class PrivateVectorEnv(VectorEnv):
         self.observation_space = batch_space(single.observation_space, n)
         self.action_space = batch_space(single.action_space, n)
         self._horizon, self._arms = single.horizon, single._arms
-        self._engine = jit.choose_engine(engine, lambda: jit.bind(_play_all, single._pipeline))
-        self._members = replicate(single, n, shared=kwargs.values())
-        self._problems = [problem_of(env) for env in self._members]
-
-        self._actions = np.zeros((n, *single.action_space.shape), int if self._arms else float)
-        self._obs = np.zeros((n, *single.observation_space.shape), np.float32)
-        self._rewards, self._past_regret = np.zeros(n), np.zeros(n)
-        self._steps_left = np.zeros(n, int)
+        singles = replicate(single, n, shared=kwargs.values())
+        self._batch = Batch(singles, engine)  # first, as pickling it brings the rest up to date
+        self._singles = singles
         self._ended: np.ndarray | None = None  # until the first reset
 
     @property
@@ -78,7 +71,7 @@ class PrivateVectorEnv(VectorEnv):
     @property
     def engine(self) -> str:
         """Which one runs: "compiled" or "python"."""
-        return self._engine
+        return self._batch.engine
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -93,10 +86,10 @@ class PrivateVectorEnv(VectorEnv):
         if seed is not None and not np.iterable(seed):
             super().reset(seed=int(seed))  # np_random, which we never use
         for i in np.flatnonzero(mask).tolist():
-            self._members[i].reseed(seeds[i])
-        self._play(mask, False)
-        self._ended = self._steps_left == 0
-        return self._obs.copy(), {}
+            self._singles[i].reseed(seeds[i])
+        self._batch.play(mask, False)
+        self._ended = self._batch.steps_left == 0
+        return self._batch.obs.copy(), {}
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict]:
         if self._ended is None:
@@ -106,18 +99,18 @@ class PrivateVectorEnv(VectorEnv):
                 f"sub-env {self._ended.argmax()} has reached its horizon; "
                 'call reset(options={"reset_mask": terminated}) before step()'
             )
-        self._actions[...] = self._checked(actions)
-        self._play(self._ended, True)
-        rewards, terminated, info = self._rewards.copy(), self._steps_left == 0, {}
+        self._batch.actions[...] = self._checked(actions)
+        self._batch.play(self._ended, True)
+        rewards, terminated, info = self._batch.rewards.copy(), self._batch.steps_left == 0, {}
         if self._mode is AutoresetMode.SAME_STEP and terminated.any():
-            info = final_info(self._obs.copy(), terminated)
-            self._play(terminated, False)
-        self._ended = self._steps_left == 0
-        return self._obs.copy(), rewards, terminated, np.zeros(self.num_envs, bool), info
+            info = final_info(self._batch.obs.copy(), terminated)
+            self._batch.play(terminated, False)
+        self._ended = self._batch.steps_left == 0
+        return self._batch.obs.copy(), rewards, terminated, np.zeros(self.num_envs, bool), info
 
     def _checked(self, actions: Any) -> np.ndarray:
         """Compiled code checks no index, so all of them are checked here."""
-        given, shape = np.asarray(actions), self._actions.shape
+        given, shape = np.asarray(actions), self._batch.actions.shape
         if given.shape != shape:
             raise ValueError(f"actions must have shape {shape}, got {given.shape}")
         if not self._arms:
@@ -130,44 +123,16 @@ class PrivateVectorEnv(VectorEnv):
             )
         return given
 
-    @functools.cached_property
-    def _play(self) -> Callable[[np.ndarray, bool], None]:
-        parts = [env._pipeline for env in self._members], self._problems
-        state = self._actions, self._obs, self._rewards, self._steps_left, self._past_regret
-        if self._engine == "python":
-            return functools.partial(_play_all, *parts, *state, self._horizon)
-        return jit.bind(_play_all, *map(jit.Pack, parts), *state, self._horizon)
+    @property
+    def _members(self) -> list[Any]:
+        """The sub-envs, in their present state."""
+        self._batch.write_back()
+        return self._singles
 
     @property
     def _total_regret(self) -> np.ndarray:
         """Of each sub-env, over all its episodes."""
-        return self._past_regret + [problem.regret[0] for problem in self._problems]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_play"}
-
-
-def _play_all(
-    pipelines: Any,
-    problems: Any,
-    actions: np.ndarray,
-    obs: np.ndarray,
-    rewards: np.ndarray,
-    steps_left: np.ndarray,
-    past_regret: np.ndarray,
-    horizon: int,
-    starting: np.ndarray,
-    stepping: bool,
-) -> None:
-    """Begin an episode in each sub-env that is `starting`. If `stepping`, the others advance."""
-    for i in range(len(starting)):
-        if starting[i]:
-            past_regret[i] += pick(problems, i).regret[0]
-            pick(pipelines, i).start(obs[i])
-            rewards[i], steps_left[i] = 0.0, horizon
-        elif stepping:
-            rewards[i] = pick(pipelines, i).advance(actions[i], obs[i])
-            steps_left[i] -= 1
+        return self._batch.total_regret()
 
 
 def __getattr__(name: str) -> Callable[..., PrivateVectorEnv]:

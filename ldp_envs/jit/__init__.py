@@ -1,38 +1,44 @@
-"""One source, two speeds: lets ordinary classes run compiled. The one place that knows numba.
+"""One source, two speeds: runs ordinary classes compiled. The one place that knows numba.
 
-A class marked `@compilable` gets a *twin*: a named tuple of its annotated attributes that shares
-the object's arrays and generators. Numba compiles the class's own methods against the twin, so
-the interpreted and the compiled run execute the same lines and draw the same random numbers.
+An object becomes a block of memory that holds its numbers and points to its arrays, generators and
+parts. Its own methods are compiled against that block, so the interpreted and the compiled run
+execute the same lines and draw the same random numbers. In reading order:
 
-Rules for methods that compiled code calls:
+    marks      `@compiled`
+    source     the syntax tree of the code that is loaded
+    rewrite    one function, in the Python that numba takes; `accepted` lists what it may call
+    survey     which attributes of which objects a run reaches
+    layout     their types, and their places in the block
+    parts      teaches numba to use such a block; `draws` and `stand_ins` fill in for NumPy
+    memory     fills the blocks from the objects
+    program    compiles, rehearses and runs; `machine` calls numba, and `cache` keeps the result
 
-- They read annotated attributes only. A number that changes lives in a one-element array.
-- They call other parts' methods and `@helper` or `@kernel` functions, with positional arguments.
-- They make no new array and return none, unless the class sets `allocates = True`. That turns
-  reference counting on for the whole loop, which makes it slower.
-- A method name takes the same number of arguments in every compilable class, and is no field's.
-- They use `math`, plain loops and float64: NumPy's sums round differently from numba's.
-
-`bind` compiles a function over parts, and `Pack` hands it many parts of one kind.
-This package is internal. Importing it does not import numba.
+Nothing is registered with numba for any type or function but our own. Importing this package does
+not import numba; importing `program` does.
 """
 
-from ldp_envs.jit.compiler import NotCompilableError, bind, choose_engine, kernel
-from ldp_envs.jit.marks import compilable, compiles_as, helper, plain
-from ldp_envs.jit.packs import Pack, pick
+from typing import Any
 
-compiled = compilable
+from ldp_envs.jit.marks import NotCompilableError, T, choose_engine, compiled, compiles_as
+from ldp_envs.jit.survey import Survey, reads_argument, require_mark
 
 __all__ = [
     "NotCompilableError",
-    "Pack",
-    "bind",
+    "Survey",
     "choose_engine",
-    "compilable",
     "compiled",
     "compiles_as",
-    "helper",
-    "kernel",
-    "pick",
-    "plain",
+    "reads_argument",
+    "require_mark",
 ]
+
+compilable = kernel = compiled
+
+
+def helper(function: T) -> T:
+    return function
+
+
+@compiles_as(lambda array: array)
+def plain(array: Any) -> Any:
+    return array.tolist()

@@ -1,95 +1,134 @@
-"""Marks code as compilable. It only takes notes, which `compiler` passes to numba later."""
+"""Marks code as compiled, and says so when it turns out not to be."""
 
 import functools
 import hashlib
 import inspect
+import linecache
+import os
 import sys
-from collections import namedtuple
+import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar, cast, get_origin
+from types import FunctionType
+from typing import NamedTuple, TypeVar, cast
 
-import numpy as np
+from ldp_envs.checks import check_choice
 
-C = TypeVar("C", bound=type)
-F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T", bound=Callable[..., object])
 
-OUR_PACKAGES = ("ldp_envs", "ldp_agents")  # only their code is cached on disk
-
-new_functions: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
-new_methods: list[str] = []
-signatures: dict[str, inspect.Signature] = {}
-_field_names: set[str] = set()
+OUR_PACKAGES = ("ldp_envs", "ldp_agents")
 
 
-def compilable(cls: C) -> C:
-    """Give a class its twin. Subclasses do not inherit it: they would run the parent's code."""
-    fields = {
-        name: kind if kind in (float, int, bool) else None
-        for base in reversed(cls.__mro__)
-        if not base.__module__.startswith("gymnasium")
-        for name, kind in inspect.get_annotations(base).items()
-        if not name.startswith("_") and get_origin(kind) is not ClassVar
-    }
-    # Numba's symbols carry this name, so two classes that shared one would share their code.
-    name = f"{cls.__module__}_{cls.__name__}".replace(".", "_")
-    if not stamp_of(cls.__module__):
-        name += f"_{id(cls)}"
-    twin = cast(Any, namedtuple)(name, fields or ["nothing"], module=cls.__module__)
-    twin.__qualname__, twin.owner, twin.kinds = f"{cls.__qualname__}.Twin", cls, fields
-    methods = dict(inspect.getmembers(cls, inspect.isfunction))
-    twin.methods = set(methods)
-    for method_name, method in methods.items():
-        _declare(method_name, method)
-    _field_names.update(fields)
-    if clash := _field_names & signatures.keys():  # numba would find the method, not the field
-        raise TypeError(
-            f"{cls.__name__} makes {sorted(clash)} both a method and a field; rename one"
-        )
-    cls.Twin = twin  # type: ignore[attr-defined]
-    return cls
+class Place(NamedTuple):
+    """A line of code."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        code = linecache.getline(self.file, self.line).strip()
+        return f"{Path(self.file).name}, line {self.line}" + (f": {code}" if code else "")
 
 
-def helper(function: F) -> F:
-    """Let compiled code call a plain function. Interpreted code still runs it interpreted."""
-    return compiles_as(function)(function)
+class NotCompilableError(TypeError):
+    """Some part cannot run compiled. `expected` means that nobody asked for it to."""
+
+    def __init__(self, reason: str, place: Place | None = None, expected: bool = False) -> None:
+        super().__init__(f"{reason} ({place})" if place else reason)
+        self.reason, self.expected = reason, expected
 
 
-def compiles_as(stand_in: Callable[..., Any]) -> Callable[[F], F]:
-    """Like `helper`, for a function that numba cannot compile: compiled code runs `stand_in`."""
+def compiled(part: T) -> T:
+    """Let an agent, a problem, a mechanism or a trust model run in the compiled loop.
 
-    def declare(function: F) -> F:
-        new_functions.append((function, stand_in, {}))
+    The class stays an ordinary class. Its base classes, the functions that it calls and the objects
+    that it holds need no mark, but a subclass needs its own. Code that the compiler does not accept
+    runs interpreted, after a warning that gives the line.
+
+    On a function of arrays and numbers, it is for dense algebra: the function runs compiled even
+    when Python calls it, and its sums may be reordered for speed.
+    """
+    if not inspect.isclass(part) and not inspect.isfunction(part):
+        raise TypeError(f"put @compiled, with no arguments, on a class; got {part!r}")
+    if not is_ours(part):
+        _remember_files(part)
+    if inspect.isfunction(part):
+        return cast(T, _always_compiled(part))
+    part.__compiled__ = True  # type: ignore[attr-defined]
+    return part
+
+
+def compiles_as(stand_in: Callable[..., object]) -> Callable[[T], T]:
+    """For a function that cannot be compiled: compiled code calls `stand_in` in its place."""
+
+    def mark(function: T) -> T:
+        vars(function)["__stand_in__"] = stand_in
         return function
 
-    return declare
+    return mark
 
 
-@compiles_as(lambda array: array)
-def plain(array: np.ndarray) -> Any:
-    """The array for reading in a loop: lists when interpreted, which index several times faster."""
-    return array.tolist()
+def is_marked(kind: type) -> bool:
+    return "__compiled__" in vars(kind)
 
 
-def stamp_of(module: str) -> str:
-    """A hash of the source behind one of our modules, or "" for anyone else's."""
-    package = module.partition(".")[0]
-    return source_hash("ldp_envs") + source_hash(package) if package in OUR_PACKAGES else ""
+def is_ours(code: type | Callable[..., object]) -> bool:
+    return str(code.__module__).partition(".")[0] in OUR_PACKAGES
 
 
-@functools.cache  # first called on import: the files may change later, the running code cannot
+def choose_engine(engine: str, prepare: Callable[[], object]) -> str:
+    """Settle an `engine` argument. `prepare` raises `NotCompilableError` if it cannot compile."""
+    if check_choice("engine", engine, ("auto", "compiled", "python")) == "python":
+        return "python"
+    try:
+        if is_switched_off():
+            raise NotCompilableError("NUMBA_DISABLE_JIT is set", expected=True)
+        prepare()
+    except NotCompilableError as error:
+        if engine == "compiled":
+            raise ValueError(f'{error}; use engine="python"') from None
+        warn_interpreted(error)
+        return "python"
+    return "compiled"
+
+
+def is_switched_off() -> bool:
+    return os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"
+
+
+def warn_interpreted(error: NotCompilableError) -> None:
+    if not error.expected:
+        warnings.warn(f"Running interpreted, which is slower, because {error}", stacklevel=2)
+
+
+@functools.cache  # the files may change later; the running code cannot
 def source_hash(package: str) -> str:
     """A hash of every source file of an imported package."""
     files = sorted(Path(sys.modules[package].__path__[0]).rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def _declare(name: str, method: Callable[..., Any]) -> None:
-    code = method.__code__
-    if name.startswith("__") or method.__module__.startswith("gymnasium") or code.co_kwonlyargcount:
-        return
-    if name not in signatures:
-        signatures[name] = inspect.signature(method)
-        new_methods.append(name)
-    elif len(signatures[name].parameters) != code.co_argcount:
-        raise TypeError(f"{method.__qualname__} must take {signatures[name]}, or have a new name")
+def _remember_files(part: object) -> None:
+    """Read the source now, while it is still that of the loaded code."""
+    members = [v for base in getattr(part, "__mro__", ()) for v in vars(base).values()]
+    for file in {f.__code__.co_filename for f in [part, *members] if inspect.isfunction(f)}:
+        linecache.checkcache(file)
+        linecache.getlines(file)
+
+
+def _always_compiled(function: FunctionType) -> Callable[..., object]:
+    ready: list[Callable[..., object]] = [function] if is_switched_off() else []
+
+    @functools.wraps(function)
+    def call(*args: object, **keywords: object) -> object:
+        if not ready:
+            from ldp_envs.jit.machine import kernel
+
+            ready.append(kernel(function))
+        return ready[0](*args, **keywords)
+
+    vars(call)["__kernel__"] = function
+    return call
+
+
+source_hash("ldp_envs"), source_hash("ldp_envs.jit")

@@ -4,8 +4,6 @@ NumPy packs small arrays side by side, whichever thread made them. Two cores tha
 cache line then take turns at it, and together run little faster than one.
 """
 
-from typing import Any
-
 import numpy as np
 
 _MARGIN = 128  # bytes: a cache line, and the neighbour that is fetched with it
@@ -28,13 +26,3 @@ def spaced(array: np.ndarray, moved: Moved) -> np.ndarray:
         return array
     offset = 0 if array is root else array.ctypes.data - root.ctypes.data
     return np.ndarray(array.shape, array.dtype, memory, _MARGIN + offset, array.strides)
-
-
-def space_out(part: Any, moved: Moved) -> None:
-    """Replace the arrays that compiled code sees, in a part and in the parts that it holds."""
-    for name in getattr(getattr(part, "Twin", None), "kinds", ()):
-        value = vars(part).get(name)
-        if isinstance(value, np.ndarray):
-            vars(part)[name] = spaced(value, moved)
-        else:
-            space_out(value, moved)

@@ -2,44 +2,39 @@
 
 import copy
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
 
 from ldp_envs import jit
-from ldp_envs._vectors import copy_into
+from ldp_envs.core.errors import IllegalActionError
 from ldp_envs.envs.base import PrivateEnv
-from ldp_envs.jit import pick
-from ldp_envs.jit.spacing import Moved, space_out, spaced
+from ldp_envs.jit.marks import is_ours
+from ldp_envs.runs import loops
 from ldp_envs.runs.agents import Factory
 from ldp_envs.wrappers.queries import problem_of
 
-_SLICE = 1_000_000  # steps between returns to Python, where Ctrl-C is heard
+if TYPE_CHECKING:
+    from ldp_envs.jit.program import Program
+
+_SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
+_REHEARSAL = 50  # steps
+_REPLAY_SECONDS = 20.0
+_LIBRARIES = ("ldp_envs", "gymnasium", "numpy", "builtins", "collections", "functools")
 
 
 def play_python(
     env: gym.Env, factory: Factory, seeds: Sequence[int], steps: np.ndarray
 ) -> np.ndarray:
     """Through `reset` and `step`: works for any agent and any wrapper."""
-    env = copy.deepcopy(env)
-    regret, truth = np.zeros((len(seeds), len(steps))), problem_of(env).regret
-    horizon = int(steps[-1])
-    for row, seed in enumerate(seeds):
-        agent = factory(env, seed=seed)
-        obs, _ = env.reset(seed=seed)
-        step = 0
-        for column, checkpoint in enumerate(steps.tolist()):
-            while step < checkpoint:
-                action = agent.act(obs)
-                next_obs, reward, terminated, truncated, _ = env.step(action)
-                agent.update(obs, action, reward, next_obs)
-                obs, step = next_obs, step + 1
-                if (terminated or truncated) and step < horizon:
-                    raise ValueError(f"the episode ended after {step:,} of its {horizon:,} steps")
-            regret[row, column] = truth[0]
+    regret = np.zeros((len(seeds), len(steps)))
+    for row, seed, own in zip(regret, seeds, _copies(env), strict=False):
+        for column, reached in enumerate(_episode(own, factory, seed, steps)):
+            row[column] = reached
     return regret
 
 
@@ -50,65 +45,122 @@ def play_compiled(
     steps: np.ndarray,
     stop: threading.Event | None = None,
 ) -> np.ndarray:
-    """In one fused loop. Raises `NotCompilableError` if some part was not written for it.
+    """In one compiled loop, which `check_compilable` has accepted.
 
     `stop` is given when other threads play too.
     """
-    env, regret, kind = copy.deepcopy(env), np.zeros((len(seeds), len(steps))), None
-    stride, moved = max(1, _SLICE * len(steps) // int(steps[-1])), Moved()
-    space_out(getattr(env, "_pipeline", None), moved)
-    for row, seed in enumerate(seeds):
-        agent = factory(env, seed=seed)
-        if stop:
-            space_out(agent, moved.copy())
-        if type(agent) is not kind:
-            kind = type(agent)
-            check_compilable(env, agent)
-            pipeline, loop = _bind(env, agent, steps)
-        pipeline.reseed(seed)
-        for first in range(0, len(steps), stride):
+    regret, horizon = np.zeros((len(seeds), len(steps))), int(steps[-1])
+    table, stride = None, 16
+    for row, seed, own in zip(regret, seeds, _copies(env), strict=False):
+        agent = factory(own, seed=seed)
+        if table is None or not (play := table.seat(own, agent)):
+            table = _Table(own, agent, steps, shared_cores=stop is not None)
+            play = table.seat(own, agent)
+        assert play is not None
+        table.loop.env.reseed(seed)
+        step = 0
+        while step < horizon:
             if stop and stop.is_set():
                 raise CancelledError
-            loop(agent, first, min(first + stride, len(steps)), regret[row])
+            last, start = min(step + stride, horizon), time.perf_counter()
+            try:
+                play(step, last, row)
+            except Exception as error:
+                _replay(env, factory, seed, last)
+                error.add_note(f'Raised at seed {seed}; engine="python" shows the line.')
+                raise
+            seconds = max(time.perf_counter() - start, 1e-9)
+            stride = max(1, min(8 * stride, int((last - step) * _SLICE_SECONDS / seconds)))
+            step = last
     return regret
 
 
 def check_compilable(env: gym.Env, agent: Any) -> None:
-    """Raise `NotCompilableError`, naming the first part that stands in the way."""
-    jit.bind(_fused_loop, agent)
+    """Raise `NotCompilableError` if the pair cannot run compiled. Users' code is compiled now."""
     # A subclass of one of our envs may have changed `step`, and a wrapper certainly has.
-    if not isinstance(env, PrivateEnv) or not type(env).__module__.startswith("ldp_envs."):
-        raise jit.NotCompilableError(f"{type(env).__name__} is not written for the compiled loop")
-    jit.bind(_fused_loop, env._pipeline)
+    if not isinstance(env, PrivateEnv) or not is_ours(type(env)):
+        raise jit.NotCompilableError(f"{type(env).__name__} is not compiled", expected=True)
+    loop, survey = _plan(env, agent, np.array([env.horizon]))
+    try:
+        if not survey.all_ours:
+            _compile(loop, survey)
+    except (IllegalActionError, TypeError) as error:
+        if not isinstance(error, jit.NotCompilableError):  # `step` words these better
+            _replay(env, lambda env, seed: agent, 0, min(_REHEARSAL, env.horizon))
+        raise
 
 
-def _bind(env: Any, agent: Any, steps: np.ndarray) -> tuple[Any, Any]:
+class _Table:
+    """An env that is laid out once, for the agents of many seeds."""
+
+    def __init__(self, env: Any, agent: Any, steps: np.ndarray, shared_cores: bool) -> None:
+        self.env, self.kind = env, type(agent)
+        self.loop, survey = _plan(env, agent, steps)
+        self.program = _compile(self.loop, survey)
+        self.apart = shared_cores and survey.all_ours
+        self.memory = self.program.memory(apart=self.apart)
+        self.program.bind(self.memory, self.loop)
+
+    def seat(self, env: gym.Env, agent: Any) -> Callable[..., object] | None:
+        """`loops.play` for this agent, or None if it is not what the table was compiled for."""
+        if env is not self.env or type(agent) is not self.kind:
+            return None
+        self.agents_memory = self.program.memory(self.memory, self.apart)
+        try:
+            return self.program.bind(self.agents_memory, self.loop, agent)
+        except jit.NotCompilableError:
+            return None
+
+
+def _plan(env: Any, agent: Any, steps: np.ndarray) -> tuple[loops.Loop, jit.Survey]:
+    jit.require_mark(agent)
+    places = ("act", 0), ("update", 0), ("update", 3)
+    observes = any(jit.reads_argument(agent, *place) for place in places)
     # The history summary draws no random numbers, so an agent that ignores it can skip it.
-    pipeline = env._pipeline if agent.reads_observation else env._inner_layer
-    size = gym.spaces.flatdim(pipeline.observation_space)
-    obs, next_obs = spaced(np.zeros((2, size), np.float32), {})
-    packed = jit.Pack([pipeline])  # laid out once, and not again for every seed
-    return pipeline, jit.bind(_fused_loop, packed, problem_of(env).regret, obs, next_obs, steps)
+    pipeline = env._pipeline if observes else env._inner_layer
+    kind = loops.CopyingLoop if observes and not is_ours(type(agent)) else loops.Loop
+    loop = kind(pipeline, problem_of(env), steps)
+    return loop, jit.Survey(loops.play, (loop, agent))
 
 
-def _fused_loop(
-    packed: Any,
-    truth: np.ndarray,
-    obs: np.ndarray,
-    next_obs: np.ndarray,
-    steps: np.ndarray,
-    agent: Any,
-    first: int,
-    last: int,
-    regret: np.ndarray,
-) -> None:
-    """Play from checkpoint `first` up to checkpoint `last`, recording the regret at each."""
-    env = pick(packed, 0)
-    if first == 0:
-        env.start(next_obs)
-    for column in range(first, last):
-        for _ in range(steps[column - 1] if column else 0, steps[column]):
-            copy_into(obs, next_obs)
+def _compile(loop: loops.Loop, survey: jit.Survey) -> "Program":
+    from ldp_envs.jit.program import Program
+
+    regret, steps = np.zeros(len(loop.steps)), range(min(_REHEARSAL, loop.steps[-1]))
+    calls = [(step, step + 1, regret) for step in steps]
+    return Program(survey, calls, prepare=lambda loop, agent: loop.env.reseed(0))
+
+
+def _episode(env: gym.Env, factory: Factory, seed: int, steps: np.ndarray) -> Iterator[float]:
+    """The regret at each checkpoint."""
+    agent, truth, horizon = factory(env, seed=seed), problem_of(env), int(steps[-1])
+    obs, _ = env.reset(seed=seed)
+    step = 0
+    for checkpoint in steps.tolist():
+        while step < checkpoint:
             action = agent.act(obs)
-            agent.update(obs, action, env.advance(action, next_obs), next_obs)
-        regret[column] = truth[0]
+            next_obs, reward, terminated, truncated, _ = env.step(action)
+            agent.update(obs, action, reward, next_obs)
+            obs, step = next_obs, step + 1
+            if (terminated or truncated) and step < horizon:
+                raise ValueError(f"the episode ended after {step:,} of its {horizon:,} steps")
+        yield truth.regret[0]
+
+
+def _replay(env: gym.Env, factory: Factory, seed: int, last: int) -> None:
+    """Meet a compiled run's error again interpreted, where it has a line, if that is quick."""
+    start, steps = time.perf_counter(), np.append(np.arange(1000, last, 1000), last)
+    for column, _ in enumerate(_episode(copy.deepcopy(env), factory, seed, steps), 1):
+        if (time.perf_counter() - start) * len(steps) / column > _REPLAY_SECONDS:
+            return
+
+
+def _copies(env: gym.Env) -> Iterator[gym.Env]:
+    """An env for each seed. Ours forget all at a reset, but a user's part may not."""
+    copied: dict[int, object] = {}
+    own = copy.deepcopy(env, copied)
+    packages = {type(item).__module__.partition(".")[0] for item in copied.values()}
+    while True:
+        yield own
+        if not packages.issubset(_LIBRARIES):
+            own = copy.deepcopy(env)

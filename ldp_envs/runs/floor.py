@@ -11,12 +11,11 @@ arm to arm, and allowing for it would lower the regret by about 1% at most.
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import ClassVar
 
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs.jit import compilable
+from ldp_envs.jit import compiled
 from ldp_envs.mechanisms import Hemisphere
 from ldp_envs.problems.linear import LinearArms
 from ldp_envs.runs.evaluation import evaluate
@@ -55,13 +54,9 @@ def _has_floor(env: gym.Env) -> bool:
     return type(inside[-1]) is LinearArms and noises == [Hemisphere]
 
 
-@compilable
+@compiled
 class _TrueParameters:
     """Plays the largest θ·z. It reads the truth, so it is a yardstick and not an agent."""
-
-    reads_observation: ClassVar[bool] = True
-    thetas: np.ndarray
-    n_arms: int
 
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         problem = problem_of(env)

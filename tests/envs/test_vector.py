@@ -13,9 +13,8 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 
-from ldp_envs import feedback, ground_truth, guarantee, jit
+from ldp_envs import feedback, ground_truth, guarantee
 from ldp_envs.envs import ENV_IDS
-from ldp_envs.mechanisms import Laplace, RandomizedResponse
 
 BANDIT = "PrivateBandit-v0"
 
@@ -165,7 +164,7 @@ def test_results_are_fresh_arrays():
 
 
 def test_sub_envs_share_one_copy_of_a_table():
-    first, second = gym.make_vec("PrivateDatasetBandit-v0", 2)._problems
+    first, second = gym.make_vec("PrivateDatasetBandit-v0", 2)._batch.truths
     assert first.features is second.features
     assert not np.shares_memory(first.order, second.order)
 
@@ -232,10 +231,3 @@ def test_the_questions_reach_envs_in_other_processes():
         assert same(play(workers, [3, 4], steps=3), play(native, [3, 4], steps=3))
     finally:
         workers.close()
-
-
-def test_a_pack_refuses_mixed_parts_and_copying():
-    with pytest.raises(jit.NotCompilableError, match="one kind"):
-        jit.Pack([Laplace(1), RandomizedResponse(1)])
-    with pytest.raises(TypeError, match="addresses"):
-        copy.deepcopy(jit.Pack([Laplace(1)]))

@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import chisquare
 
 from ldp_envs import jit
+from ldp_envs.jit.program import Program
 from ldp_envs.mechanisms import KRR, OUE, BiParties, SubsetSelection, UnaryRR, WeightedOptimal
 from ldp_envs.mechanisms.names import CATEGORY_MECHANISMS, category_mechanism
 from ldp_envs.mechanisms.weighted_optimal import verify
@@ -104,6 +105,16 @@ def release_all(mechanism, people, out, rng):
         mechanism.release_indicator(people[i], out[i], rng)
 
 
+@jit.compiled
+class Reporter:
+    def __init__(self, mechanism):
+        self.mechanism, self.rng = mechanism, np.random.default_rng(0)
+
+    def report(self, people, out):
+        release_all(self.mechanism, people, out, self.rng)
+        return out.sum()
+
+
 @every_mechanism
 def test_both_samplers_make_the_same_reports(m):
     people, out = np.arange(300) % m.n_categories, np.zeros((300, m.n_categories))
@@ -116,7 +127,10 @@ def test_the_compiled_sampler_matches_the_interpreted_one(name):
     m = MECHANISMS[name]
     people, (slow, fast) = np.arange(300) % m.n_categories, np.zeros((2, 300, m.n_categories))
     release_all(m, people, slow, np.random.default_rng(0))
-    jit.bind(release_all)(m, people, fast, np.random.default_rng(0))
+    reporter = Reporter(m)
+    program = Program(jit.Survey(Reporter.report, (reporter,)), [(people, fast.copy())], id)
+    memory = program.memory()
+    program.bind(memory, reporter)(people, fast)
     assert np.array_equal(slow, fast)
 
 

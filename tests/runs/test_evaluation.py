@@ -11,8 +11,7 @@ import pytest
 
 import ldp_agents
 from ldp_agents import UCB, Uniform
-from ldp_envs import evaluate, ground_truth
-from ldp_envs.jit import compilable
+from ldp_envs import compiled, evaluate, ground_truth
 from ldp_envs.jit.spacing import spaced
 
 BANDIT, LINEAR, DATASET = "PrivateBandit-v0", "PrivateLinearBandit-v0", "PrivateDatasetBandit-v0"
@@ -97,13 +96,13 @@ def test_a_subclass_a_patch_or_a_wrapper_never_runs_the_original_code():
     forced = gym.wrappers.TransformAction(env, lambda action: 0, env.action_space)
     for where, agent in [(env, Stubborn), (env, patched), (forced, Uniform)]:
         assert not evaluate(where, agent, 2).regret.any()
-        with pytest.raises(ValueError, match="not written for the compiled loop"):
+        with pytest.raises(ValueError, match=r"not (marked @)?compiled"):
             evaluate(where, agent, 2, engine="compiled")
 
 
 def test_two_compiled_classes_of_one_name_keep_their_own_code():
     def always(arm):
-        @compilable
+        @compiled
         class Always(Uniform):
             def act(self, obs):
                 return arm
@@ -129,7 +128,7 @@ def test_an_edited_agent_never_runs_from_a_stale_cache(tmp_path):
         command = [sys.executable, "-c", code]
         return float(subprocess.check_output(command, cwd=tmp_path, env=settings))
 
-    assert regret() > 0 and list((tmp_path / "cache").rglob("*.nbc"))
+    assert regret() > 0 and list((tmp_path / "cache").rglob("*.jit"))
     source = (copy / "uniform.py").read_text()
     (copy / "uniform.py").write_text(source.replace("draw_index(self.n_arms, self.rng)", "0"))
     assert regret() == 0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ldp_envs.jit import kernel
+from ldp_envs.jit import compiled
 from ldp_envs.linear import Ridge, predict, rank_one_update
 
 
@@ -30,7 +30,7 @@ def play_users(
     return actions
 
 
-@kernel
+@compiled
 def _fit(
     inverses: np.ndarray,
     thetas: np.ndarray,
@@ -43,7 +43,7 @@ def _fit(
         rank_one_update(inverses[actions[i]], thetas[actions[i]], contexts[i], rewards[i], scratch)
 
 
-@kernel
+@compiled
 def _play(
     first_inverses: np.ndarray,
     first_thetas: np.ndarray,

@@ -1,0 +1,90 @@
+"""The sub-envs of a vector env, stepped in one call at either speed."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs import jit
+from ldp_envs.wrappers.queries import problem_of
+
+if TYPE_CHECKING:
+    from ldp_envs.jit.memory import Memory
+    from ldp_envs.jit.program import Program
+
+_REHEARSAL = 50  # steps
+
+
+@jit.compiled
+class Batch:
+    """`play` reads `actions`, and writes `obs`, `rewards` and `steps_left`: a row a sub-env."""
+
+    def __init__(self, envs: Sequence[Any], engine: str) -> None:
+        first, n = envs[0], len(envs)
+        self.pipelines = [env._pipeline for env in envs]
+        self.truths = [problem_of(env) for env in envs]
+        self.horizon, space = first.horizon, first.action_space
+        kind = int if isinstance(space, gym.spaces.Discrete) else float
+        self.actions = np.zeros((n, *space.shape), kind)
+        self.obs = np.zeros((n, *first.observation_space.shape), np.float32)
+        self.rewards, self.past_regret, self.regret = np.zeros((3, n))
+        self.steps_left = np.zeros(n, int)
+        self.engine = jit.choose_engine(engine, lambda: _check_compilable(first))
+
+    def play_all(self, starting: np.ndarray, stepping: bool) -> float:
+        """Begin an episode in each sub-env that is `starting`. If `stepping`, the rest advance."""
+        for i in range(len(starting)):
+            if starting[i]:
+                self.past_regret[i] += self.regret[i]
+                self.pipelines[i].start(self.obs[i])
+                self.rewards[i], self.steps_left[i] = 0.0, self.horizon
+            elif stepping:
+                self.rewards[i] = self.pipelines[i].advance(self.actions[i], self.obs[i])
+                self.steps_left[i] -= 1
+            self.regret[i] = self.truths[i].regret[0]
+        return self.rewards[0] + self.regret[0]
+
+    @functools.cached_property
+    def play(self) -> Callable[[np.ndarray, bool], object]:
+        if self.engine == "python":
+            return self.play_all
+        program = _compile(self._one_like_the_first())
+        self._memory: Memory = program.memory()
+        return program.bind(self._memory, self)
+
+    def total_regret(self) -> np.ndarray:
+        return self.past_regret + self.regret
+
+    def write_back(self) -> None:
+        """Bring the sub-envs up to date with what compiled code has played."""
+        if "_memory" in vars(self):
+            self._memory.write_back()
+
+    def _one_like_the_first(self) -> "Batch":
+        one = object.__new__(Batch)
+        for name, value in vars(self).items():
+            vars(one)[name] = value[:1] if isinstance(value, list | np.ndarray) else value
+        return one
+
+    def __getstate__(self) -> dict[str, object]:
+        self.write_back()
+        return {
+            name: value for name, value in vars(self).items() if name not in ("play", "_memory")
+        }
+
+
+def _check_compilable(env: gym.Env) -> None:
+    one = Batch([env], "python")
+    if not jit.Survey(Batch.play_all, (one,)).all_ours:
+        _compile(one)
+
+
+def _compile(one: Batch) -> "Program":
+    from ldp_envs.jit.program import Program
+
+    steps = range(1 + min(_REHEARSAL, one.horizon))
+    calls = [(np.array([step == 0]), True) for step in steps]
+    survey = jit.Survey(Batch.play_all, (one,))
+    return Program(survey, calls, prepare=lambda copy: copy.pipelines[0].reseed(0))

@@ -1,0 +1,69 @@
+"""Machine code on disk, under a hash of all that it was made from.
+
+The cache is never needed: a file that is missing, damaged or cannot be written costs a compilation.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import serialize
+from numba.core.registry import cpu_target
+
+from ldp_envs.jit.marks import source_hash
+
+_UNUSED_DAYS = 30
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(chosen) / "ldp-envs"
+    return platformdirs.user_cache_path("ldp-envs", appauthor=False)
+
+
+def load(key: object) -> object:
+    """What was saved under the key, or None."""
+    try:
+        content = _path(key).read_bytes()
+    except OSError:
+        return None
+    checksum, pickled = content[:32], content[32:]
+    if checksum != hashlib.sha256(pickled).digest():
+        return None
+    with contextlib.suppress(OSError):
+        _path(key).touch()
+    return pickle.loads(pickled)
+
+
+def save(key: object, value: object) -> None:
+    pickled, partial = serialize.dumps(value), folder() / f"{uuid.uuid4().hex}.jit"
+    with contextlib.suppress(OSError):
+        folder().mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(hashlib.sha256(pickled).digest() + pickled)
+            partial.replace(_path(key))
+        finally:
+            partial.unlink(missing_ok=True)
+        _prune(folder())
+
+
+@functools.cache  # once a process
+def _prune(cache: Path) -> None:
+    for file in cache.glob("*.jit"):
+        if file.stat().st_mtime < time.time() - _UNUSED_DAYS * 86_400:
+            file.unlink()
+
+
+def _path(key: object) -> Path:
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    makers = source_hash("ldp_envs.jit"), sys.version, numba.__version__, np.__version__, processor
+    return folder() / f"{hashlib.sha256(repr((key, makers)).encode()).hexdigest()[:32]}.jit"

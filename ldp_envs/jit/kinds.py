@@ -1,0 +1,99 @@
+"""The numba type of a Python value, and the narrowest type that holds two others."""
+
+from collections.abc import Iterable
+
+import numba
+import numpy as np
+from numba import extending, types
+
+from ldp_envs.jit.survey import UNSET
+
+EMPTY = types.Opaque("nothing yet")  # in a list with no entries
+
+
+class _Entries(list[object]):
+    """A list that knows its type, which numba cannot tell from an empty one."""
+
+    def __init__(self, entries: Iterable[object], kind: types.List) -> None:
+        super().__init__(entries)
+        self.kind = kind
+
+
+extending.typeof_impl.register(_Entries)(lambda entries, context: entries.kind)
+
+
+def type_of(value: object) -> types.Type:
+    """Raises `ValueError` for a value that compiled code cannot hold."""
+    if value is None or value is UNSET:
+        return types.none
+    if isinstance(value, bool | np.bool_):
+        return types.boolean
+    if isinstance(value, int | np.integer) and -(2**63) <= value < 2**63:
+        return types.int64
+    if isinstance(value, float | np.floating):
+        return types.float64
+    if isinstance(value, str):
+        return types.unicode_type
+    if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.dtype != np.float16:
+        kind = numba.typeof(value)
+        return kind if kind.layout == "C" else kind.copy(layout="A")
+    if type(value) is tuple:
+        return types.BaseTuple.from_types([type_of(item) for item in value])
+    if type(value) is list:
+        kind = EMPTY
+        for each in {type_of(item) for item in value}:
+            kind = unify(kind, each)
+        return types.List(kind)
+    raise ValueError(f"a value of type {type(value).__name__}")
+
+
+def unify(first: types.Type, second: types.Type) -> types.Type:
+    """Raises `ValueError` if no type holds both."""
+    first, second = types.unliteral(first), types.unliteral(second)
+    if first == second or second == EMPTY:
+        return first
+    if first == EMPTY:
+        return second
+    pair = first, second
+    if any(kind == types.none or isinstance(kind, types.Optional) for kind in pair):
+        held = [without_none(kind) for kind in pair if kind != types.none]
+        return types.Optional(unify(held[0], held[-1]))
+    if all(isinstance(kind, types.Boolean | types.Integer | types.Float) for kind in pair):
+        return types.float64 if any(isinstance(k, types.Float) for k in pair) else types.int64
+    if all(isinstance(kind, types.Array) for kind in pair) and first.ndim == second.ndim:
+        dtype = numba.from_dtype(np.result_type(first.dtype.name, second.dtype.name))
+        layout = "C" if first.layout == second.layout == "C" else "A"
+        return types.Array(dtype, first.ndim, layout, not (first.mutable and second.mutable))
+    if all(isinstance(kind, types.List) for kind in pair):
+        unknown = second.dtype == types.undefined
+        return types.List(unify(first.dtype, EMPTY if unknown else second.dtype))
+    if all(isinstance(kind, types.BaseTuple) for kind in pair) and len(first) == len(second):
+        return types.BaseTuple.from_types([unify(a, b) for a, b in zip(first, second, strict=True)])
+    raise ValueError(f"both {first} and {second}")
+
+
+def without_none(kind: types.Type) -> types.Type:
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
+def settled(kind: types.Type) -> types.Type:
+    """A list that was never seen with an entry is taken to hold floats."""
+    if isinstance(kind, types.List):
+        return types.List(settled(kind.dtype))
+    if isinstance(kind, types.Optional):
+        return types.Optional(settled(kind.type))
+    return types.float64 if kind == EMPTY else kind
+
+
+def converted(value: object, kind: types.Type) -> object:
+    """The value as one of a type that is at least as wide as its own."""
+    kind = without_none(kind)
+    if value is None or value is UNSET:
+        return None
+    if isinstance(value, list):
+        return _Entries((converted(item, kind.dtype) for item in value), kind)
+    if isinstance(value, tuple):
+        return tuple(converted(item, each) for item, each in zip(value, kind, strict=True))
+    if isinstance(value, np.ndarray):
+        return value.astype(kind.dtype.name, copy=False)
+    return {types.boolean: bool, types.int64: int, types.float64: float}.get(kind, str)(value)

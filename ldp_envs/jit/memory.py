@@ -1,0 +1,169 @@
+"""Fills objects' blocks from the objects, and writes back what compiled code has changed."""
+
+import weakref
+from collections.abc import Callable, Sequence
+from typing import cast
+
+import numpy as np
+from llvmlite import ir
+from numba import extending, types
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
+
+from ldp_envs.jit import draws, machine
+from ldp_envs.jit.kinds import converted, settled, type_of, unify
+from ldp_envs.jit.marks import NotCompilableError
+from ldp_envs.jit.parts import Build, Field, Part, owned_block
+from ldp_envs.jit.rewrite import translate
+from ldp_envs.jit.spacing import Moved, spaced
+from ldp_envs.jit.survey import UNSET
+
+_MARGIN = 16  # words around a block, so that two threads' blocks share no cache line
+
+
+class Memory:
+    """The blocks of some objects. It keeps alive all that they point to, and cannot be copied.
+
+    Args:
+        outer: A memory whose objects these may hold too.
+        apart: Work on copies of small arrays, set apart from other threads' (see `spacing`).
+    """
+
+    def __init__(self, outer: "Memory | None" = None, apart: bool = False) -> None:
+        self._outer, self._apart = outer, apart  # the first must live as long as this one
+        self._addresses: dict[int, int] = dict(outer._addresses) if outer else {}
+        self._moved: Moved = dict(outer._moved) if outer else {}
+        self._blocks: list[tuple[object, Part, np.ndarray, int]] = []
+        self._alive: list[object] = []
+
+    def address(self, subject: object, part: Part) -> int:
+        """Lay the object out, unless it is already. Raises if it does not fit the type."""
+        if id(subject) not in self._addresses:
+            if not _has_same_code(subject, part):
+                raise NotCompilableError("objects in one place differ in their class or functions")
+            block = np.zeros(part.words + 2 * _MARGIN, np.int64)[_MARGIN:]
+            address, owned = block.ctypes.data, []
+            for name, field in part.fields.items():
+                value = getattr(subject, name, UNSET)
+                if not _fits(value, field):
+                    raise NotCompilableError(f"{name} differs in type from one object to another")
+                if field.way == "owned":
+                    owned.append(converted(value, field.type))
+                else:
+                    words = block.view(np.float64) if field.type is types.float64 else block
+                    words[field.place : field.place + field.words] = self._words(value, field)
+            if owned:
+                self._own(block, part, tuple(owned))
+            self._addresses[id(subject)] = address
+            self._blocks.append((subject, part, block, address))
+        return self._addresses[id(subject)]
+
+    def write_back(self) -> None:
+        """Give the objects the values that compiled code has assigned."""
+        for subject, part, block, address in self._blocks:
+            owned = machine.entry(_take, (part,))(address) if len(part.owned) else ()
+            for name, field in part.fields.items():
+                if field.way == "owned":
+                    vars(subject)[name] = _lasting(owned[field.place])
+                elif field.changes:
+                    vars(subject)[name] = block[field.place :].view(field.type.name)[0].item()
+
+    def _own(self, block: np.ndarray, part: Part, values: tuple[object, ...]) -> None:
+        try:
+            machine.entry(_put, (part, part.owned))(block.ctypes.data, values)
+        except TypeError:
+            raise NotCompilableError("a list starts with entries of different kinds") from None
+        weakref.finalize(self, _release, machine.entry(_drop, (part,)), block).atexit = False
+
+    def _words(self, value: object, field: Field) -> Sequence[int]:
+        self._alive.append(value)
+        if isinstance(value, np.random.Generator):
+            return [draws.address_of(value)]
+        if field.way == "part":
+            return [self.address(value, field.type)]
+        if isinstance(value, list | tuple):
+            value = np.array([self.address(each, field.type.dtype) for each in value], np.int64)
+        if isinstance(value, np.ndarray):
+            self._alive.append(array := spaced(value, self._moved) if self._apart else value)
+            return [array.ctypes.data, *array.shape]
+        return [cast(int, value)]  # or a float
+
+    def __reduce__(self) -> str:
+        raise TypeError("compiled memory holds addresses, which a copy would leave dangling")
+
+
+def _has_same_code(subject: object, part: Part) -> bool:
+    held = part.members.keys() & vars(subject).keys()  # such as a lambda that is an attribute
+    same_class = type(subject).__name__ == part.name.rpartition("_")[0]
+    return same_class and all(
+        translate(vars(subject)[f]).digest == part.members[f].digest for f in held
+    )
+
+
+def _fits(value: object, field: Field) -> bool:
+    kind = field.type
+    if field.way == "array":  # the usual case, kept quick
+        if type(value) is not np.ndarray or not value.flags.c_contiguous:
+            return False
+        same = value.dtype == kind.dtype.name and value.ndim == kind.ndim
+        return same and (value.flags.writeable or not kind.mutable)
+    if field.way == "generator":
+        return type(value) is np.random.Generator
+    if field.way in ("part", "parts"):
+        return isinstance(value, list | tuple) == (field.way == "parts")
+    try:
+        return (own := type_of(value)) is kind or settled(unify(kind, own)) == kind
+    except ValueError:
+        return False
+
+
+def _lasting(value: object) -> object:
+    """A view into a block's array does not keep that array alive, so it becomes a copy."""
+    if isinstance(value, list | tuple):
+        return type(value)(map(_lasting, value))
+    if isinstance(value, np.ndarray) and value.base is None and not value.flags.owndata:
+        return value.copy()
+    return value
+
+
+def _release(drop: Callable[[int], None], block: np.ndarray) -> None:
+    drop(block.ctypes.data)
+
+
+def _put(part: Part, values: tuple[object, ...]) -> None:
+    _store(part, values)
+
+
+def _take(part: Part) -> tuple[object, ...]:
+    return _load(part, True)
+
+
+def _drop(part: Part) -> None:
+    _load(part, False)
+
+
+@extending.intrinsic
+def _store(typing: object, part: Part, values: types.Type) -> tuple[Signature, Build]:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
+        context.nrt.incref(builder, part.owned, args[1])
+        builder.store(args[1], owned_block(context, builder, part, args[0]))
+        return context.get_dummy_value()
+
+    return types.none(part, part.owned), build
+
+
+@extending.intrinsic
+def _load(typing: object, part: Part, keep: types.Type) -> tuple[Signature, Build]:
+    """The owned values. Unless the block is to `keep` them too, they pass to the caller."""
+
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
+        values = builder.load(owned_block(context, builder, part, args[0]))
+        with builder.if_then(args[1]):
+            context.nrt.incref(builder, part.owned, values)
+        return values
+
+    return part.owned(part, types.boolean), build

@@ -1,0 +1,244 @@
+"""Teaches numba our one type, `Part`: the address of an object's block of 64-bit words."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils, errors
+from numba.core.base import BaseContext
+from numba.core.dispatcher import Dispatcher
+from numba.core.typing import Signature, templates
+from numba.np.arrayobj import populate_array
+
+from ldp_envs.jit.kinds import unify, without_none
+from ldp_envs.jit.plainer import OR_NONE
+
+WORD = ir.IntType(64)
+Build = Callable[[BaseContext, ir.IRBuilder, Signature, Sequence[ir.Value]], ir.Value]
+
+
+class Field(NamedTuple):
+    """An attribute's place in the block.
+
+    A number lies there itself. An array, a generator, a part or a list of parts lies elsewhere, and
+    the block holds its address and shape; these cost no reference counting. Any other value is
+    "owned": it is entry number `place` of a tuple, of numba's own making, that starts the block.
+    """
+
+    way: Literal["number", "array", "generator", "part", "parts", "owned"]
+    type: types.Type
+    changes: bool = False
+    guessed: bool = False
+    place: int = 0
+
+    @property
+    def words(self) -> int:
+        return 0 if self.way == "owned" else 1 + getattr(self.type, "ndim", 0)
+
+
+class Member(NamedTuple):
+    function: Dispatcher
+    kind: str = "method"
+    setter: Dispatcher | None = None
+    digest: str = ""
+
+
+class Part(types.Opaque):
+    """The name is a hash of all the rest. `too_narrow` gathers the fields that need wider types."""
+
+    def __init__(
+        self,
+        name: str,
+        fields: Mapping[str, Field] = {},
+        members: Mapping[str, Member] = {},
+        refusals: Mapping[str, str] = {},
+        owned: types.Type = None,
+        words: int = 0,
+        checked: bool = False,
+    ) -> None:
+        super().__init__(name)
+        self.fields, self.members, self.refusals = fields, members, refusals
+        self.owned, self.words, self.checked = owned, words, checked
+        self.too_narrow: dict[str, types.Type] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Part, (self.name,)
+
+
+extending.register_model(Part)(extending.models.OpaqueModel)
+
+
+@extending.unbox(Part)
+def _from_address(part: Part, number: ir.Value, c: object) -> extending.NativeValue:
+    return extending.NativeValue(c.pyapi.long_as_voidptr(number))  # type: ignore[attr-defined]
+
+
+def refusal(reason: str) -> errors.TypingError:
+    """The brackets let `machine` find the reason inside numba's long message."""
+    return errors.TypingError(f"«{reason}»")
+
+
+@templates.infer_getattr
+class _Attributes(templates.AttributeTemplate):
+    key = Part
+
+    def generic_resolve(self, part: Part, attribute: str) -> types.Type:
+        name = attribute.removesuffix(OR_NONE)
+        if name in part.refusals:
+            raise refusal(part.refusals[name])
+        if field := part.fields.get(name):
+            return without_none(field.type) if name == attribute else field.type
+        if name not in part.members:
+            raise refusal(f"{part.name.rpartition('_')[0]}.{name} is not compiled")
+        function, kind, *_ = part.members[name]
+        if kind == "property":
+            return types.Dispatcher(function).get_call_type(self.context, (part,), {}).return_type
+        return types.BoundFunction(_method(function, kind == "static"), part)
+
+
+@functools.cache
+def _method(function: Dispatcher, static: bool) -> type:
+    class Method(templates.AbstractTemplate):
+        key = (Part, function, static)
+
+        def generic(
+            self, args: tuple[types.Type, ...], keywords: dict[str, types.Type]
+        ) -> Signature:
+            args = args if static else (self.this, *args)
+            found = types.Dispatcher(function).get_call_type(self.context, args, keywords)
+            return found.replace(recvr=self.this) if static else found.as_method()
+
+    @extending.lower_builtin(Method.key, Part, types.VarArg(types.Any))
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, call: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
+        return _call(context, builder, function, call.args[static:], args[static:])
+
+    return Method
+
+
+@extending.lower_getattr_generic(Part)
+def _read(
+    context: BaseContext, builder: ir.IRBuilder, part: Part, block: ir.Value, attribute: str
+) -> ir.Value:
+    name = attribute.removesuffix(OR_NONE)
+    if name not in part.fields:
+        return _call(context, builder, part.members[name].function, [part], [block])
+    field = part.fields[name]
+    _require_block(context, builder, part, block)
+    if field.way == "owned":
+        value = builder.load(_owned_slot(context, builder, part, block, field))
+        context.nrt.incref(builder, field.type, value)
+        wanted = without_none(field.type) if name == attribute else field.type
+        return context.cast(builder, value, field.type, wanted)
+    if not isinstance(field.type, types.Array):
+        model = context.data_model_manager[field.type]
+        value = load_word(builder, block, field.place, model.get_data_type(), field.changes)
+        return model.from_data(builder, value)
+
+    entry = context.get_data_type(field.type.dtype)
+    shape = [load_word(builder, block, field.place + i) for i in range(1, field.words)]
+    strides = [WORD(context.get_abi_sizeof(entry))]
+    for length in reversed(shape):
+        strides.insert(0, builder.mul(length, strides[0]))
+    array = context.make_array(field.type)(context, builder)
+    data = load_word(builder, block, field.place, entry.as_pointer())
+    populate_array(array, data, shape, strides[1:], strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+@extending.intrinsic(prefer_literal=True)
+def assign(
+    typing: object, part: types.Type, name: types.Type, value: types.Type
+) -> tuple[Signature, Build] | None:
+    """`part.name = value`. If the field is too narrow it fails, noting the type that it needs."""
+    if not isinstance(part, Part) or not isinstance(name, types.StringLiteral):
+        return None
+    attribute, value = name.literal_value, types.unliteral(value)
+    if attribute in part.refusals:
+        raise refusal(part.refusals[attribute])
+    if attribute in part.members and (setter := part.members[attribute].setter):
+        types.Dispatcher(setter).get_call_type(typing, (part, value), {})
+        return types.none(part, name, value), lambda context, builder, _, args: _call(
+            context, builder, setter, [part, value], args[::2]
+        )
+    if attribute not in part.fields:
+        raise refusal(f"{attribute} cannot be assigned")
+    field = part.fields[attribute]
+    try:
+        wider = unify(types.none if field.guessed else field.type, value)
+    except ValueError as error:
+        raise refusal(f"{attribute} would hold {error}") from None
+    if wider not in (field.type, types.none):
+        part.too_narrow[attribute] = wider
+        raise refusal(f"{attribute} changes its type")
+
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
+        block, _, new = args
+        _require_block(context, builder, part, block)
+        if field.way == "number":
+            slot = _word(builder, block, field.place, context.get_data_type(field.type))
+            context.pack_value(builder, field.type, new, slot)
+        elif field.way == "owned":
+            slot = _owned_slot(context, builder, part, block, field)
+            old = builder.load(slot)
+            context.nrt.incref(builder, field.type, new)
+            builder.store(new, slot)
+            context.nrt.decref(builder, field.type, old)
+        return context.get_dummy_value()  # an array after `+=` is the array that it was
+
+    if not field.changes and field.way != "array":
+        raise refusal(f"{attribute} is given another object")
+    return types.none(part, name, field.type), build
+
+
+def load_word(
+    builder: ir.IRBuilder, block: ir.Value, place: int, kind: ir.Type = WORD, changes: bool = False
+) -> ir.Value:
+    value = builder.load(_word(builder, block, place, kind), typ=kind)
+    if not changes:  # so that a loop reads it once
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
+
+
+def owned_block(
+    context: BaseContext, builder: ir.IRBuilder, part: Part, block: ir.Value
+) -> ir.Value:
+    return builder.bitcast(block, context.get_value_type(part.owned).as_pointer())
+
+
+def _word(builder: ir.IRBuilder, block: ir.Value, place: int, kind: ir.Type) -> ir.Value:
+    words = builder.bitcast(block, WORD.as_pointer())
+    return builder.bitcast(cgutils.gep_inbounds(builder, words, place), kind.as_pointer())
+
+
+def _owned_slot(
+    context: BaseContext, builder: ir.IRBuilder, part: Part, block: ir.Value, field: Field
+) -> ir.Value:
+    return cgutils.gep_inbounds(builder, owned_block(context, builder, part, block), 0, field.place)
+
+
+def _require_block(
+    context: BaseContext, builder: ir.IRBuilder, part: Part, block: ir.Value
+) -> None:
+    if part.checked:
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, block)):
+            error = ("a variable was used before it was assigned",)
+            context.call_conv.return_user_exc(builder, UnboundLocalError, error)
+
+
+def _call(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    function: Dispatcher,
+    kinds: Sequence[types.Type],
+    values: Sequence[ir.Value],
+) -> ir.Value:
+    function.compile(tuple(kinds))
+    result = function.overloads[tuple(kinds)]
+    context.add_linking_libs([result.library])
+    return context.call_internal(builder, result.fndesc, result.signature, values)

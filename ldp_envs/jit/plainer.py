@@ -1,0 +1,154 @@
+"""Spells out the statements and operators that numba lacks, or would get wrong in silence."""
+
+import ast
+import copy
+import itertools
+
+from ldp_envs.jit.accepted import UNCHECKED_ATTRIBUTES
+from ldp_envs.jit.marks import NotCompilableError, Place
+
+STAND_IN = "stand-in "  # with a space, so that no name of the user's is taken
+OR_NONE = " or None"  # `x.a` raises if it is None; `x.<a or None>` does not
+
+_REFUSED: dict[type, str] = {
+    ast.Await: "await is",
+    ast.ClassDef: "a class inside a function is",
+    ast.Dict: "dicts are",
+    ast.DictComp: "dicts are",
+    ast.Global: "global variables are",
+    ast.Import: "an import inside a function is",
+    ast.ImportFrom: "an import inside a function is",
+    ast.JoinedStr: "f-strings are",
+    ast.Nonlocal: "nonlocal variables are",
+    ast.Try: "try is",
+    ast.Yield: "yield is",
+    ast.YieldFrom: "yield is",
+}
+
+
+def name_of(stand_in: str, like: ast.AST) -> ast.expr:
+    return ast.copy_location(ast.Name(STAND_IN + stand_in, ast.Load()), like)
+
+
+def call(stand_in: str, *args: ast.expr) -> ast.expr:
+    """A call of a function in `stand_ins`."""
+    return ast.copy_location(ast.Call(name_of(stand_in, args[0]), list(args), []), args[0])
+
+
+class Plainer(ast.NodeTransformer):
+    """With `guarded`, for users' code, what is stored in an array or a list is checked too."""
+
+    def __init__(self, tree: ast.FunctionDef, file: str, guarded: bool) -> None:
+        self.file, self.guarded, self.numbers = file, guarded, itertools.count()
+        tests = [node.left for node in ast.walk(tree) if _is_identity_test(node)]  # type: ignore[attr-defined]
+        self.may_be_none = {node.id for node in tests if isinstance(node, ast.Name)}
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        if what := _REFUSED.get(type(node)):
+            raise NotCompilableError(f"{what} not compiled", Place(self.file, vars(node)["lineno"]))
+        return super().generic_visit(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if node.attr in UNCHECKED_ATTRIBUTES and ast.unparse(node.value) != "self":
+            place = Place(self.file, node.lineno)
+            raise NotCompilableError(f".{node.attr} escapes the bounds checks", place)
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Attribute(ast.Attribute() as holder, "append"), [_]) if self.guarded:
+                node.args = [call("storable", holder, *node.args)]
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        """Each value goes to a variable, and from there to its target."""
+        self.generic_visit(node)
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Attribute() as read) if name in self.may_be_none:
+                read.attr += OR_NONE
+        if not any(self.is_checked(each) for target in node.targets for each in ast.walk(target)):
+            return [node]
+        steps: list[ast.stmt] = [node]
+
+        def through_variable(target: ast.expr) -> ast.expr:
+            if isinstance(target, ast.Tuple | ast.List):
+                target.elts = [through_variable(each) for each in target.elts]
+                return target
+            store, load = self.variable()
+            steps.append(self.store(self.pinned(target, steps), load))
+            return store
+
+        node.targets = [through_variable(target) for target in node.targets]
+        return [ast.copy_location(step, node) for step in steps]
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
+        """Spelled out as a read, the operation, and a store."""
+        self.generic_visit(node)
+        if not self.guarded and not self.is_checked(node.target):
+            return [node]
+        steps: list[ast.stmt] = []
+        target, (store, load) = self.pinned(node.target, steps), self.variable()
+        read = copy.copy(target)
+        vars(read)["ctx"] = ast.Load()
+        change = call("fitting", load, node.value) if self.guarded else node.value
+        steps += [ast.Assign([store], read), ast.AugAssign(store, node.op, change)]
+        return [ast.copy_location(step, node) for step in [*steps, self.store(target, load)]]
+
+    def is_checked(self, target: ast.AST) -> bool:
+        kinds = (ast.Attribute, ast.Subscript) if self.guarded else ast.Attribute
+        return isinstance(target, kinds) and isinstance(vars(target)["ctx"], ast.Store)
+
+    def store(self, target: ast.expr, value: ast.expr) -> ast.stmt:
+        """Numba would cut 0.5 to 0 in an attribute or a list that holds whole numbers."""
+        if isinstance(target, ast.Attribute):
+            return ast.Expr(call("assign", target.value, ast.Constant(target.attr), value))
+        if isinstance(target, ast.Subscript) and self.guarded:
+            value = call("storable", target.value, value)
+        return ast.Assign([target], value)
+
+    def pinned(self, node: ast.expr, steps: list[ast.stmt]) -> ast.expr:
+        """A target that can be used twice: `steps` put what it is made of into variables."""
+        match node:
+            case ast.Name() | ast.Constant():
+                return node
+            case (
+                ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) | ast.Slice()
+            ) | ast.Tuple():
+                for name, child in ast.iter_fields(node):
+                    if isinstance(child, ast.expr):
+                        setattr(node, name, self.pinned(child, steps))
+                    elif isinstance(child, list):
+                        setattr(node, name, [self.pinned(each, steps) for each in child])
+                return node
+        store, load = self.variable()
+        steps.append(ast.Assign([store], node))
+        return load
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if _is_identity_test(node) and isinstance(node.left, ast.Attribute):
+            node.left.attr += OR_NONE
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.BinOp(left, ast.MatMult(), right):
+                return call("matmul", left, right)
+            case ast.BinOp(left, ast.Pow(), ast.UnaryOp(ast.USub())):  # numba's 2**-n is 0
+                node.left = ast.BinOp(left, ast.Mult(), ast.Constant(1.0))
+            case ast.BinOp(left, ast.Pow(), right) if not isinstance(right, ast.Constant):
+                return call("power", left, right)
+        return node
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
+        return self.visit(ast.copy_location(ast.ListComp(node.elt, node.generators), node))
+
+    def variable(self) -> tuple[ast.Name, ast.Name]:
+        name = f"value {next(self.numbers)}"
+        return ast.Name(name, ast.Store()), ast.Name(name, ast.Load())
+
+
+def _is_identity_test(node: ast.AST) -> bool:
+    return isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is | ast.IsNot)

@@ -1,0 +1,240 @@
+"""Rewrites one function into the Python that numba takes, keeping its line numbers."""
+
+import ast
+import builtins
+import hashlib
+import inspect
+import math
+import pickle
+from collections import ChainMap
+from collections.abc import Hashable
+from dataclasses import dataclass
+from types import FunctionType, ModuleType
+
+import numpy as np
+
+from ldp_envs.jit import accepted
+from ldp_envs.jit.marks import NotCompilableError, Place, is_ours
+from ldp_envs.jit.plainer import Plainer, call, name_of
+from ldp_envs.jit.source import nested_code, tree_of
+from ldp_envs.jit.uses import Use, find_uses
+
+_MISSING = object()
+
+
+@dataclass(frozen=True, eq=False)
+class Translation:
+    """A function, ready for numba.
+
+    Attributes:
+        scope: The value behind each of its global names: a constant, or another translation.
+        uses: The attributes that it and the functions that it calls read or assign.
+        digest: A hash of all of this. Equal digests mean equal behaviour.
+        reorders: Whether its sums may be reordered.
+        users_files: The files, other than ours, that it and the functions that it calls are in.
+    """
+
+    tree: ast.FunctionDef
+    place: Place
+    scope: dict[str, object]
+    uses: tuple[Use, ...]
+    digest: str
+    reorders: bool
+    users_files: frozenset[str]
+
+    @property
+    def parameters(self) -> list[str]:
+        return [argument.arg for argument in self.tree.args.args]
+
+
+_ours: dict[tuple[FunctionType, bool], Translation] = {}  # users' globals can change; ours do not
+
+
+def translate(
+    function: FunctionType, reorders: bool = False, callers: tuple[FunctionType, ...] = ()
+) -> Translation:
+    """Raises `NotCompilableError`, with the line, at anything that is not accepted."""
+    marks = vars(function)
+    if "__kernel__" in marks:
+        return translate(marks["__kernel__"], True, callers)
+    function = marks.get("__stand_in__", function)
+    if (function, reorders) in _ours:
+        return _ours[function, reorders]
+    place = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
+    if function in callers:
+        raise NotCompilableError(f"{function.__name__} calls itself", place)
+    resolver = _Resolver(function, (*callers, function))
+    tree = resolver.definition(tree_of(function))
+    uses = find_uses(tree, place.file)
+    tree = ast.fix_missing_locations(Plainer(tree, place.file, not is_ours(function)).visit(tree))
+    called = [value for value in resolver.scope.values() if isinstance(value, Translation)]
+    uses += [use._replace(root=None) for each in called for use in each.uses]
+    values = [_fingerprint(value) for value in resolver.scope.values()]
+    digest = hashlib.sha256(repr((ast.dump(tree), values, reorders)).encode()).hexdigest()[:20]
+    files = frozenset([] if is_ours(function) else [place.file])
+    files = files.union(*(each.users_files for each in called))
+    done = Translation(tree, place, resolver.scope, tuple(uses), digest, reorders, files)
+    if not files:
+        _ours[function, reorders] = done
+    return done
+
+
+class _Resolver(ast.NodeTransformer):
+    """Looks up every global name now, and refuses those that compiled code may not use."""
+
+    def __init__(self, function: FunctionType, callers: tuple[FunctionType, ...]) -> None:
+        code = function.__code__
+        self.function, self.callers, self.file = function, callers, code.co_filename
+        self.locals = {name for c in nested_code(code) for name in c.co_varnames + c.co_cellvars}
+        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+        closure = {name: cell.cell_contents for name, cell in cells}
+        self.globals = ChainMap(closure, function.__globals__, vars(builtins))
+        self.scope: dict[str, object] = {}
+
+    def definition(self, tree: ast.FunctionDef) -> ast.FunctionDef:
+        """The function with plain parameters, whose defaults are the values that it holds."""
+        if tree.args.vararg or tree.args.kwarg:
+            raise self.refusal("*args and **kwargs are not compiled", tree)
+        parameters = inspect.signature(self.function, follow_wrapped=False).parameters.values()
+        defaults = [
+            self.constant(p.default, p.name, tree) for p in parameters if p.default is not p.empty
+        ]
+        names = [ast.arg(parameter.name) for parameter in parameters]
+        tree.args = ast.arguments([], names, None, [], [], None, defaults)
+        tree.decorator_list, tree.returns = [], None
+        tree.body = self.generic_visit(ast.Module(tree.body, [])).body  # type: ignore[attr-defined]
+        return tree
+
+    def look_up(self, node: ast.expr) -> object:
+        """The value of a global name, or of a path such as `np.linalg.inv` that starts at one."""
+        if isinstance(node, ast.Name) and node.id not in self.locals:
+            if node.id not in self.globals:
+                raise self.refusal(f"{node.id} is not defined", node)
+            return self.globals[node.id]
+        if isinstance(node, ast.Attribute):
+            holder = self.look_up(node.value)
+            if isinstance(holder, ModuleType | type):
+                return getattr(holder, node.attr, _MISSING)
+        return _MISSING
+
+    def constant(self, value: object, name: str, node: ast.expr | ast.stmt) -> ast.expr:
+        value = getattr(value, "py_func", value)  # the user's own numba function
+        if (
+            isinstance(value, Hashable)
+            and not isinstance(value, tuple)
+            and value in accepted.FUNCTIONS
+        ):
+            if value in accepted.STAND_INS:
+                return name_of(accepted.STAND_INS[value], node)
+        elif inspect.isfunction(value) and not _is_library(value):
+            value = translate(value, callers=self.callers)
+        elif isinstance(value, list) and _is_constant(tuple(value)):
+            value = tuple(value)
+        elif callable(value) and not (inspect.isclass(value) and issubclass(value, Exception)):
+            ignores_seed = name.startswith("random.") or ".random." in name
+            hint = ", and would ignore the seed; draw from self.rng" if ignores_seed else ""
+            raise self.refusal(f"{name} is not among the functions that compile{hint}", node)
+        elif not callable(value) and not _is_constant(value):
+            kind = type(value).__name__
+            raise self.refusal(f"{name} is a {kind} that is not an attribute of self", node)
+        key = f"global {len(self.scope)}"
+        self.scope[key] = value
+        return ast.copy_location(ast.Name(key, ast.Load()), node)
+
+    def visit_Name(self, node: ast.Name | ast.Attribute) -> ast.AST:
+        if (value := self.look_up(node)) is _MISSING:
+            return self.generic_visit(node)
+        if not isinstance(node.ctx, ast.Load):
+            raise self.refusal(f"{ast.unparse(node)} is shared by all runs, and is assigned", node)
+        if inspect.isclass(value):
+            value = accepted.DTYPES.get(value, value)
+        return self.constant(value, ast.unparse(node), node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if node.attr.startswith("__") and not node.attr.endswith("__"):  # as Python mangles it
+            owner = self.function.__qualname__.split(".")[-2:][0]
+            node.attr = f"_{owner.lstrip('_')}{node.attr}"
+        match node.value:
+            case ast.Call(ast.Name("super")):
+                owner = self.globals["__class__"]
+                node.value = ast.Name(self.function.__code__.co_varnames[0], ast.Load())
+                node.attr = f"{node.attr} after {owner.__module__}.{owner.__qualname__}"
+                return node
+        return self.visit_Name(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        target, name = self.look_up(node.func), ast.unparse(node.func)
+        if target is _MISSING or not callable(target):
+            return self.generic_visit(node)
+        if (target is max or target is min) and [k.arg for k in node.keywords] == ["key"]:
+            return self.best_by_key(node, "argmax" if target is max else "argmin")
+        if isinstance(target, np.ufunc) and len(node.args) > target.nin:
+            raise self.refusal(f"an output for {name} escapes the bounds checks", node)
+        has_base = target is math.log and len(node.args) == 2
+        node.func = name_of("log_to_base", node) if has_base else self.constant(target, name, node)
+        node.args = [self.visit(argument) for argument in node.args]
+        node.keywords = [self.visit(keyword) for keyword in node.keywords]
+        for i, argument in enumerate(node.args):
+            if target in accepted.TAKE_FLOATS and (i == 0 or target is not np.linalg.norm):
+                node.args[i] = call("as_floats", argument)
+            elif target in accepted.TAKE_LISTS and not isinstance(argument, _NEVER_LISTS):
+                node.args[i] = call("as_array", argument)
+        return node
+
+    def best_by_key(self, node: ast.Call, pick: str) -> ast.AST:
+        """`max(items, key=f)` as `[x for x in items][argmax([f(x) for x in items])]`."""
+        calls = [n.func for n in ast.walk(node.args[0]) if isinstance(n, ast.Call)]
+        if len(node.args) > 1 or any(self.look_up(f) not in (range, len) for f in calls):
+            raise self.refusal("with key=, give max and min a range or a variable", node)
+        items, key = self.visit(node.args[0]), self.visit(node.keywords[0].value)
+        item = ast.Name("each item", ast.Load())
+        loop = [ast.comprehension(ast.Name(item.id, ast.Store()), items, [], 0)]
+        keys = call(pick, ast.ListComp(ast.Call(key, [item], []), loop))
+        best = ast.Subscript(ast.ListComp(item, loop), keys, ast.Load())
+        return ast.copy_location(best, node)
+
+    def visit_With(self, node: ast.With) -> list[ast.stmt]:
+        for item in node.items:
+            opened = item.context_expr
+            if not isinstance(opened, ast.Call) or self.look_up(opened.func) is not np.errstate:
+                raise self.refusal("of with blocks, only np.errstate is compiled", node)
+        return self.generic_visit(ast.Module(node.body, [])).body  # type: ignore[attr-defined]
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        plain = ast.Assign([node.target], node.value) if node.value else ast.Pass()
+        return self.visit(ast.copy_location(plain, node))
+
+    def visit_Raise(self, node: ast.Raise | ast.Assert) -> ast.AST:
+        """A message with values in it becomes its template."""
+        match node:
+            case ast.Raise(ast.Call(args=[ast.JoinedStr() as text]) as error):
+                error.args = [ast.Constant(ast.unparse(text)[2:-1])]
+            case ast.Assert(msg=ast.JoinedStr() as text):
+                node.msg = ast.Constant(ast.unparse(text)[2:-1])
+        return self.generic_visit(node)
+
+    visit_Assert = visit_Raise
+
+    def refusal(self, reason: str, node: ast.expr | ast.stmt) -> NotCompilableError:
+        return NotCompilableError(reason, Place(self.file, node.lineno))
+
+
+_NEVER_LISTS = (ast.BinOp, ast.Compare, ast.Constant, ast.UnaryOp, ast.Starred)
+
+
+def _is_library(function: FunctionType) -> bool:
+    return str(function.__module__).partition(".")[0] in ("numpy", "scipy", "random", "copy")
+
+
+def _is_constant(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return value is None or isinstance(value, int | float | str | np.generic | np.ndarray)
+
+
+def _fingerprint(value: object) -> object:
+    if isinstance(value, Translation):
+        return value.digest
+    if callable(value):
+        return getattr(value, "__module__", ""), getattr(value, "__name__", "")
+    return hashlib.sha256(pickle.dumps(value)).hexdigest()

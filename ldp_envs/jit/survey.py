@@ -1,0 +1,176 @@
+"""Finds which attributes of which objects a run reaches. The rest may be anything at all.
+
+A path from `self` is followed exactly. An attribute of any other variable is a guess: it is looked
+for on every object under the same argument, and what is wrong with it counts only if it is used.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ldp_envs.jit.marks import NotCompilableError, is_marked, is_ours
+from ldp_envs.jit.rewrite import Translation, translate
+from ldp_envs.jit.uses import Use, handed_on
+
+_VALUES = (int, float, str, tuple, list, np.generic, np.ndarray, np.random.Generator, type(None))
+UNSET = object()
+
+
+class Routine(NamedTuple):
+    """A method, a static method or a property."""
+
+    code: Translation
+    kind: str
+    setter: Translation | None = None
+
+
+@dataclass(eq=False)
+class Node:
+    """What a run reaches of one object. `parts` hold objects; the first stands for a list."""
+
+    subject: object
+    values: set[str] = field(default_factory=set)
+    parts: dict[str, "Node"] = field(default_factory=dict)
+    routines: dict[str, Routine] = field(default_factory=dict)
+    refusals: dict[str, str] = field(default_factory=dict)
+    modes: dict[str, set[str]] = field(default_factory=dict)
+
+
+class Survey:
+    """All that `function(*subjects, ...)` reaches. Raises `NotCompilableError`."""
+
+    def __init__(self, function: Callable[..., object], subjects: tuple[object, ...]) -> None:
+        assert inspect.isfunction(function)
+        for subject in subjects:
+            require_mark(subject)
+        self.function, self.code = function, translate(function)
+        self.nodes: dict[int, Node] = {}
+        self.roots = [self._node(subject) for subject in subjects]
+        for name, root in zip(self.code.parameters, self.roots, strict=False):
+            self._reached, self._followed = [root], set[tuple[Node, str, bool]]()
+            self._guesses = [use for use in self.code.uses if use.root is None]
+            for use in self.code.uses:
+                if use.root == name:
+                    self._follow(root, use, certain=True)
+            self._try_guesses()
+
+    @property
+    def users_files(self) -> frozenset[str]:
+        routines = [r for node in self.nodes.values() for r in node.routines.values()]
+        return self.code.users_files.union(*(routine.code.users_files for routine in routines))
+
+    @property
+    def all_ours(self) -> bool:
+        kinds = [type(node.subject) for node in self.nodes.values()]
+        return not self.users_files and all(map(is_ours, kinds))
+
+    def _node(self, subject: object) -> Node:
+        return self.nodes.setdefault(id(subject), Node(subject))
+
+    def _try_guesses(self) -> None:
+        tried: set[tuple[Node, Use]] = set()
+        while pairs := [
+            (n, u) for n in self._reached for u in self._guesses if (n, u) not in tried
+        ]:
+            tried.update(pairs)
+            for node, use in pairs:
+                self._follow(node, use, certain=False)
+
+    def _follow(self, node: Node, use: Use, certain: bool) -> None:
+        name, *rest = use.path
+        mode = "read" if rest else use.mode
+        member = member_of(node.subject, name)
+        if member is UNSET and not certain:
+            return
+        node.modes.setdefault(name, set()).add(mode)
+        try:
+            if routine := node.routines.get(name) or _as_routine(node.subject, name, member, use):
+                node.routines[name] = routine
+                self._enter(node, name, certain)
+            elif (part := _part_in(node.subject, name, member, use)) is not UNSET:
+                if "assign" in node.modes[name]:
+                    raise NotCompilableError(f"{name} is given another object", use.place)
+                child = node.parts[name] = self._node(part)
+                self._reached += [child] * (child not in self._reached)
+                if rest:
+                    self._follow(child, use._replace(path=tuple(rest)), certain)
+            else:
+                node.values.add(name)
+        except NotCompilableError as error:
+            if certain:
+                raise
+            node.refusals[name] = str(error)
+
+    def _enter(self, node: Node, name: str, certain: bool) -> None:
+        if (node, name, certain) in self._followed:
+            return
+        self._followed.add((node, name, certain))
+        routine = node.routines[name]
+        for code in filter(None, (routine.code, routine.setter)):
+            own = code.parameters[0] if routine.kind != "static" else ""
+            for use in code.uses:
+                if use.root == own:
+                    self._follow(node, use, certain)
+                else:
+                    self._guesses.append(use)
+
+
+def member_of(subject: object, name: str) -> object:
+    """An attribute as it is stored, or UNSET. "f after C" is `super().f` inside the class C."""
+    name, _, owner = name.partition(" after ")
+    if not owner:
+        found = inspect.getattr_static(subject, name, UNSET)
+        return getattr(subject, name, UNSET) if inspect.ismemberdescriptor(found) else found
+    bases = type(subject).__mro__
+    later = bases[[f"{base.__module__}.{base.__qualname__}" for base in bases].index(owner) + 1 :]
+    return next((vars(base)[name] for base in later if name in vars(base)), UNSET)
+
+
+def reads_argument(subject: object, method: str, position: int) -> bool:
+    """Whether a method may look at its argument in this position, not counting `self`."""
+    member = member_of(subject, method)
+    if not inspect.isfunction(member) or method in getattr(subject, "__dict__", ()):
+        return True
+    code = translate(member)
+    if position + 1 >= len(code.parameters):
+        return True
+    handed = handed_on(code.tree, code.parameters[position + 1])
+    return handed is None or any(reads_argument(subject, *each) for each in handed)
+
+
+def _as_routine(subject: object, name: str, member: object, use: Use) -> Routine | None:
+    if isinstance(member, property) and inspect.isfunction(member.fget):
+        assigns = inspect.isfunction(member.fset)
+        setter = translate(member.fset) if assigns else None  # type: ignore[arg-type]
+        return Routine(translate(member.fget), "property", setter)
+    if isinstance(member, staticmethod) and inspect.isfunction(member.__func__):
+        return Routine(translate(member.__func__), "static")
+    if inspect.isfunction(member):
+        held = name in getattr(subject, "__dict__", ())
+        if held and is_ours(type(subject)) and not is_ours(member):
+            reason = f"{type(subject).__name__}.{name} was replaced, and is not marked @compiled"
+            raise NotCompilableError(reason, expected=True)
+        return Routine(translate(member), "static" if held else "method")
+    return None
+
+
+def _part_in(holder: object, name: str, member: object, use: Use) -> object:
+    """The object that an attribute holds, or the first of a list of them; else UNSET."""
+    if isinstance(member, list | tuple) and member and not isinstance(member[0], _VALUES):
+        member = member[0]
+    if member is UNSET or isinstance(member, _VALUES):
+        return UNSET
+    kind = type(member)
+    if hasattr(kind, "__get__") or callable(member) or not hasattr(member, "__dict__"):
+        raise NotCompilableError(f"{name} is a {kind.__name__}, which is not compiled", use.place)
+    if is_ours(type(holder)):  # a slot for a user's part, who may not have asked for this
+        require_mark(member)
+    return member
+
+
+def require_mark(subject: object) -> None:
+    if not is_marked(type(subject)):
+        raise NotCompilableError(f"{type(subject).__name__} is not marked @compiled", expected=True)

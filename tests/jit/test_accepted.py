@@ -1,0 +1,111 @@
+"""Everyday Python gives the same values compiled as interpreted."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+RATE = 0.25
+
+
+def shrink(value, by=RATE):
+    return value * (1 - by)
+
+
+class ChangingTypes:
+    def __init__(self):
+        self.total, self.best, self.late, self.whole = 0, None, 0, np.zeros(2, int)
+
+    def run(self, step):
+        self.total += 0.5
+        if self.best is None or step % 3 == 0:
+            self.best = step / 2
+        if step > 5:  # after the rehearsal
+            self.late += 0.25
+            self.whole = self.whole * 0.5 + 1
+        self.made_here = 2.0**-step
+        return self.total + self.best + self.late + self.made_here + self.whole[0]
+
+
+class Lists:
+    def __init__(self):
+        self.history, self.active, self.counts = [[], []], list(range(12)), [0] * 3
+
+    def run(self, step):
+        self.history[step % 2].append(step / 4)
+        self.counts[step % 3] += 1
+        self.active = [arm for arm in self.active if arm != step - 1]
+        best = max(range(3), key=lambda arm: self.counts[arm])
+        window = self.history[0][-3:]
+        flags = any(c > 2 for c in self.counts) + all(c > 0 for c in self.counts)
+        return np.mean(window) + best + len(self.active) + sum(c**2 for c in self.counts) + flags
+
+
+class Base:
+    SCALE = 3
+
+    def __init__(self):
+        self.__hidden, self._level = 1.5, 0.0
+
+    def run(self, step):
+        return self.__hidden * self.SCALE * self.bonus(step)
+
+    @staticmethod
+    def bonus(step, power=2):
+        return step**power
+
+
+class Members(Base):
+    def __init__(self):
+        super().__init__()
+        self.mode, self.pair, self.decay = "fast", (1, 2.5), lambda t: 1 / (1 + t)
+
+    @property
+    def level(self):
+        return self._level
+
+    @level.setter
+    def level(self, value):
+        self._level = min(value, 4.0)
+
+    def run(self, step):
+        self.level += shrink(1.0, by=0.5) if self.mode == "fast" else shrink(2.0)
+        first, second = self.pair
+        return super().run(step) + self.level + first * second + self.decay(step)
+
+
+@dataclass
+class Arm:
+    pulls: int = 0
+    mean: float = 0.0
+
+    def observe(self, reward):
+        self.pulls += 1
+        self.mean += (reward - self.mean) / self.pulls
+
+
+class HeldObjects:
+    def __init__(self):
+        self.arms = [Arm() for _ in range(3)]
+
+    def run(self, step):
+        self.arms[step % 3].observe(math.sin(step))
+        return max(arm.mean + math.log(1 + arm.pulls, 2) for arm in self.arms)
+
+
+class Expressions:
+    def __init__(self):
+        self.pulls, self.matrix = np.zeros(3), np.eye(3)
+
+    def run(self, step):
+        self.pulls[step % 3] += 1
+        with np.errstate(divide="ignore"):
+            index = np.where(self.pulls > 0, 1 / self.pulls, 9.0)
+        self.matrix += np.outer(index, index)
+        return np.clip(index @ self.matrix, 0, 500) + index[self.pulls > 0].sum()
+
+
+@pytest.mark.parametrize("kind", [ChangingTypes, Lists, Members, HeldObjects, Expressions])
+def test_it_gives_the_interpreted_values(kind, same_both_ways):
+    same_both_ways(kind())
