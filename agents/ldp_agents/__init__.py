@@ -1,4 +1,7 @@
-"""Reference agents, one algorithm a file. Each is `Class(env, *, seed=None, ...)`."""
+"""Reference agents, one algorithm a file. Each is `Class(env, *, seed=None, ...)`.
+
+Any of the files can be copied out and edited: they import public names only.
+"""
 
 from ldp_agents.discounted_thompson import DiscountedThompson
 from ldp_agents.dpimed import DPIMED
@@ -15,12 +18,18 @@ from ldp_agents.linucb import LinUCB
 from ldp_agents.local_linucb import LocalLinUCB
 from ldp_agents.successive_elimination import SuccessiveElimination
 from ldp_agents.thompson import Thompson
+from ldp_agents.ucb import UCB
+from ldp_agents.uniform import Uniform
+
+# isort: split
+# These build on the agents above, by their public names.
 from ldp_agents.top_n_epsilon_greedy import TopNEpsilonGreedy
 from ldp_agents.top_n_thompson import TopNThompson
 from ldp_agents.top_n_ucb import TopNUCB
 from ldp_agents.top_n_uniform import TopNUniform
-from ldp_agents.ucb import UCB
-from ldp_agents.uniform import Uniform
+
+# isort: split
+from ldp_agents import _stand_ins as _stand_ins
 
 __all__ = [
     "DPIMED",

@@ -16,23 +16,23 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._base import Agent, argmax
+from ldp_agents.parts import Agent, argmax
+from ldp_envs import compiled
 from ldp_envs.checks import check_number
-from ldp_envs.jit import compilable
 
 
-@compilable
+@compiled
 class DiscountedThompson(Agent):
-    """Thompson sampling that forgets, for means that drift or switch."""
+    """Thompson sampling that forgets, for means that drift or switch.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", n_arms=2, switch_every=250, epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, DiscountedThompson, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 152
+    53
+    """
 
     name = "discounted-thompson"
-    discount: float
-    counts: np.ndarray
-    sums: np.ndarray
-    low: float
-    span: float
-    variance: float
-    gaussian: bool
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, discount: float = 0.995) -> None:
         super().__init__(env, seed=seed)
@@ -60,6 +60,6 @@ class DiscountedThompson(Agent):
         self.counts[action] += 1
         self.sums[action] += (reward - self.low) / self.span
 
-    def _columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> dict[str, np.ndarray]:
         means = self.sums / np.where(self.counts > 0, self.counts, math.nan)
         return {"weight": self.counts, "mean": self.low + self.span * means}

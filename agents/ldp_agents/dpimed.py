@@ -13,21 +13,26 @@ import math
 
 import numpy as np
 
-from ldp_agents._base import argmax
-from ldp_agents._batches import BatchAgent
-from ldp_agents._divergence import private_kl
-from ldp_envs.jit import compilable
+from ldp_agents.parts import BatchAgent, argmax, private_kl
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class DPIMED(BatchAgent):
-    """Plays a whole batch of the arm with the least evidence against it."""
+    """Plays a whole batch of the arm with the least evidence against it.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], trust="central")
+    >>> result = ldp_envs.evaluate(env, DPIMED, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    4
+    """
 
     name = "dp-imed"
 
     def act(self, obs: np.ndarray) -> int:
-        if self.unfinished[0] >= 0:
-            return int(self.unfinished[0])
+        if self.unfinished >= 0:
+            return self.unfinished
         best = 0.0
         for arm in range(self.n_arms):
             best = max(best, self.means[arm])

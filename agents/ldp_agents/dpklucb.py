@@ -12,22 +12,27 @@ import math
 
 import numpy as np
 
-from ldp_agents._base import argmax
-from ldp_agents._batches import BatchAgent
-from ldp_agents._divergence import private_kl
-from ldp_envs.jit import compilable, helper
+from ldp_agents.parts import BatchAgent, argmax, private_upper_bound
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class DPKLUCB(BatchAgent):
-    """Plays a whole batch of the arm with the highest private upper confidence bound."""
+    """Plays a whole batch of the arm with the highest private upper confidence bound.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], trust="central")
+    >>> result = ldp_envs.evaluate(env, DPKLUCB, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    9
+    """
 
     name = "dp-klucb"
 
     def act(self, obs: np.ndarray) -> int:
-        if self.unfinished[0] >= 0:
-            return int(self.unfinished[0])
-        log_t = math.log(self.steps[0] + 1)
+        if self.unfinished >= 0:
+            return self.unfinished
+        log_t = math.log(self.t)
         for arm in range(self.n_arms):
             mean, pulls = self.means[arm], self.released[arm]
             if pulls == 0:
@@ -35,18 +40,3 @@ class DPKLUCB(BatchAgent):
             else:
                 self.scores[arm] = private_upper_bound(mean, log_t / pulls, self.laplace_epsilon)
         return argmax(self.scores, self.rng)
-
-
-@helper
-def private_upper_bound(mean: float, level: float, epsilon: float) -> float:
-    """The largest q with d(mean, q) ≤ level, by bisection: it runs only once a batch."""
-    if private_kl(mean, 1.0, epsilon) <= level:
-        return 1.0
-    within, beyond = mean, 1.0
-    for _ in range(32):
-        middle = (within + beyond) / 2
-        if private_kl(mean, middle, epsilon) <= level:
-            within = middle
-        else:
-            beyond = middle
-    return within

@@ -9,19 +9,23 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._arms import AveragingAgent
-from ldp_agents._base import argmax
-from ldp_envs._vectors import draw_index
+from ldp_agents.parts import AveragingAgent, argmax, draw_index
+from ldp_envs import compiled
 from ldp_envs.checks import check_number
-from ldp_envs.jit import compilable
 
 
-@compilable
+@compiled
 class EpsilonGreedy(AveragingAgent):
-    """Explores with probability `explore_rate`, else plays the best mean."""
+    """Explores with probability `explore_rate`, else plays the best mean.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, EpsilonGreedy, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    76
+    """
 
     name = "epsilon-greedy"
-    explore_rate: float
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, explore_rate: float = 0.1) -> None:
         super().__init__(env, seed=seed)

@@ -7,25 +7,31 @@ so the agent plays the observation's largest entry. Its regret stops growing.
 
 import numpy as np
 
-from ldp_agents._base import Agent, argmax
-from ldp_envs._vectors import copy_into
-from ldp_envs.jit import compilable
+from ldp_agents.parts import Agent, argmax
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class FollowTheLeader(Agent):
-    """Plays the largest entry of a survey's estimated weighted histogram."""
+    """Plays the largest entry of a survey's estimated weighted histogram.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateSurvey-v0", epsilon=2.0, horizon=500)
+    >>> result = ldp_envs.evaluate(env, FollowTheLeader, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 113
+    5
+    """
 
     name = "follow-the-leader"
     plays = ("report",)
-    reads_observation = True
 
     def act(self, obs: np.ndarray) -> int:
-        copy_into(self.scores, obs)
+        for category in range(self.n_arms):
+            self.scores[category] = obs[category]
         return argmax(self.scores, self.rng)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
         pass  # the observation remembers every report
 
-    def _columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> dict[str, np.ndarray]:
         return {"mean": self.scores}

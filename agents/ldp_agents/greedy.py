@@ -8,18 +8,23 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._arms import AveragingAgent
-from ldp_agents._base import argmax
+from ldp_agents.parts import AveragingAgent, argmax
+from ldp_envs import compiled
 from ldp_envs.checks import check_count
-from ldp_envs.jit import compilable
 
 
-@compilable
+@compiled
 class Greedy(AveragingAgent):
-    """Tries each arm `tries` times, then plays the best mean."""
+    """Tries each arm `tries` times, then plays the best mean.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, Greedy, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret: one of the two seeds locks on the worse arm
+    300
+    """
 
     name = "greedy"
-    tries: int
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, tries: int = 1) -> None:
         super().__init__(env, seed=seed)

@@ -8,16 +8,30 @@ any arm with N ≤ 4 ln t is pulled first, as in UCB.
 
 import math
 
-from ldp_agents._divergence import kl
-from ldp_agents._index import IndexAgent
-from ldp_envs.jit import compilable, helper
+import numpy as np
+
+from ldp_agents.parts import IndexAgent, argmax, kl_upper_bound
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class KLUCB(IndexAgent):
-    """Plays the highest Kullback-Leibler upper confidence bound."""
+    """Plays the highest Kullback-Leibler upper confidence bound.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, KLUCB, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    8
+    """
 
     name = "klucb"
+
+    def act(self, obs: np.ndarray) -> int:
+        log_t = math.log(self.arms.t)
+        for arm in range(self.n_arms):
+            self.scores[arm] = self.index(arm, log_t)
+        return argmax(self.scores, self.rng)
 
     def index(self, arm: int, log_t: float) -> float:
         mean, pulls, noise = self.arms.means[arm], self.arms.pulls[arm], self.arms.noise
@@ -25,25 +39,4 @@ class KLUCB(IndexAgent):
             return math.inf
         if noise > 0:
             return mean + math.sqrt(2 * (0.25 + noise) * log_t / pulls)
-        return upper_bound(min(max(mean, 0.0), 1.0), log_t / pulls)
-
-
-@helper
-def upper_bound(mean: float, level: float) -> float:
-    """The largest q with kl(mean, q) ≤ level.
-
-    kl is convex in q, so Newton's method falls straight to the root from any point above it.
-    Pinsker's inequality, kl ≥ 2(q − mean)², gives one such point; kl ≥ −(1 − mean)·ln(1 − q) − ln 2
-    gives another, which is below 1.
-    """
-    if mean == 1 or level == 0:
-        return mean
-    q = mean + math.sqrt(level / 2)
-    if q > 0.99:
-        q = min(q, 1 - math.exp(-(level + math.log(2)) / (1 - mean)), 1 - 1e-12)
-    for _ in range(50):
-        excess = kl(mean, q) - level
-        if excess < 1e-7 * level:
-            break
-        q -= excess * q * (1 - q) / (q - mean)
-    return q
+        return kl_upper_bound(min(max(mean, 0.0), 1.0), log_t / pulls)

@@ -12,19 +12,25 @@ import math
 
 import numpy as np
 
-from ldp_agents._base import argmax
-from ldp_agents._batches import BatchAgent
-from ldp_envs.jit import compilable
+from ldp_agents.parts import BatchAgent, argmax
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class LazyDPTS(BatchAgent):
-    """Thompson sampling on each arm's last released batch, shifted up to cover its noise."""
+    """Thompson sampling on each arm's last released batch, shifted up to cover its noise.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], trust="central")
+    >>> result = ldp_envs.evaluate(env, LazyDPTS, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    76
+    """
 
     name = "lazy-dp-ts"
 
     def act(self, obs: np.ndarray) -> int:
-        shift = 3 * math.log(self.steps[0] + 1) / self.laplace_epsilon
+        shift = 3 * math.log(self.t) / self.laplace_epsilon
         for arm in range(self.n_arms):
             n = self.last_size[arm]
             if n == 0:

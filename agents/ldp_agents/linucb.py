@@ -11,18 +11,23 @@ where s bounds the deviation of a released reward: 1 without privacy, and more w
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._base import argmax
-from ldp_agents._linear import RidgeAgent
+from ldp_agents.parts import RidgeAgent, argmax
+from ldp_envs import compiled
 from ldp_envs.checks import check_number
-from ldp_envs.jit import compilable
 
 
-@compilable
+@compiled
 class LinUCB(RidgeAgent):
-    """Plays the highest upper confidence bound of a linear model; `alpha=0` is greedy."""
+    """Plays the highest upper confidence bound of a linear model; `alpha=0` is greedy.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateLinearBandit-v0", dim=2, epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, LinUCB, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 401
+    38
+    """
 
     name = "linucb"
-    alpha: float
 
     def __init__(
         self, env: gym.Env, *, seed: int | None = None, alpha: float = 1.0, ridge: float = 1.0

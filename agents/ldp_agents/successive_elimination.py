@@ -14,35 +14,36 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._base import argmax
-from ldp_agents._batches import BatchAgent
+from ldp_agents.parts import BatchAgent, argmax
+from ldp_envs import compiled
 from ldp_envs.checks import check_number
-from ldp_envs.jit import compilable
 
 
-@compilable
+@compiled
 class SuccessiveElimination(BatchAgent):
-    """Plays a batch of each arm in turn, and drops those that are clearly worse."""
+    """Plays a batch of each arm in turn, and drops those that are clearly worse.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], trust="central")
+    >>> result = ldp_envs.evaluate(env, SuccessiveElimination, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    230
+    """
 
     name = "successive-elimination"
-    failure_probability: float
-    active: np.ndarray
-    phase: np.ndarray
 
     def __init__(
         self, env: gym.Env, *, seed: int | None = None, failure_probability: float = 0.1
     ) -> None:
         super().__init__(env, seed=seed)
-        self.failure_probability = check_number(
-            "failure_probability", failure_probability, 1e-30, 1
-        )
-        self.active, self.phase = np.ones(self.n_arms, np.bool_), np.ones(1, np.int64)
+        p = check_number("failure_probability", failure_probability, 1e-30, 1)
+        self.failure_probability, self.active, self.phase = p, np.ones(self.n_arms, np.bool_), 1
 
     def act(self, obs: np.ndarray) -> int:
-        if self.unfinished[0] >= 0:
-            return int(self.unfinished[0])
+        if self.unfinished >= 0:
+            return self.unfinished
         arm = self.furthest_behind()
-        if self.schedule.batch[arm] >= self.phase[0]:  # every active arm has had its turn
+        if self.schedule.batch[arm] >= self.phase:  # every active arm has had its turn
             self.end_phase()
             arm = self.furthest_behind()
         return arm
@@ -57,14 +58,14 @@ class SuccessiveElimination(BatchAgent):
         for arm in range(self.n_arms):
             if self.active[arm]:
                 count, best = count + 1, max(best, self.last_mean[arm])
-        b = self.phase[0]
-        n, level = 2.0 ** (b - 1), math.log(2 * count * b**2 / self.failure_probability)
+        n = 2.0 ** (self.phase - 1)
+        level = math.log(2 * count * self.phase**2 / self.failure_probability)
         chance = math.sqrt((level + math.log(2)) / (2 * n))
         radius = chance + (math.sqrt(2 * level) + level) / (self.laplace_epsilon * n)
         for arm in range(self.n_arms):
             if self.last_mean[arm] + radius < best - radius:
                 self.active[arm] = False
-        self.phase[0] += 1
+        self.phase += 1
 
-    def _columns(self) -> dict[str, np.ndarray]:
-        return {**super()._columns(), "active": self.active.astype(int)}
+    def columns(self) -> dict[str, np.ndarray]:
+        return {**super().columns(), "active": self.active.astype(int)}

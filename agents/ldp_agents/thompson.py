@@ -11,20 +11,22 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._arms import AveragingAgent
-from ldp_agents._base import argmax
-from ldp_agents._beta import BetaPosteriors
-from ldp_envs.jit import compilable
+from ldp_agents.parts import AveragingAgent, BetaPosteriors, argmax
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class Thompson(AveragingAgent):
-    """Plays each arm with the probability that it is the best."""
+    """Plays each arm with the probability that it is the best.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, Thompson, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    5
+    """
 
     name = "thompson"
-    gaussian: bool
-    deviation: float
-    posteriors: BetaPosteriors
 
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         super().__init__(env, seed=seed)
@@ -33,17 +35,14 @@ class Thompson(AveragingAgent):
         self.posteriors = BetaPosteriors(self.n_arms)
 
     def act(self, obs: np.ndarray) -> int:
-        if self.gaussian:
-            for arm in range(self.n_arms):
-                error = self.deviation * self.arms.errors[arm] * self.rng.standard_normal()
-                self.scores[arm] = (
-                    self.arms.means[arm] + error if self.arms.pulls[arm] else math.inf
-                )
-        else:
-            self.posteriors.draw_into(self.scores, self.rng)
+        if not self.gaussian:  # a quick way to the arm with the largest `posteriors.draw(arm, rng)`
+            return self.posteriors.largest_draw(self.rng)
+        for arm in range(self.n_arms):
+            error = self.deviation * self.arms.errors[arm] * self.rng.standard_normal()
+            self.scores[arm] = self.arms.means[arm] + error if self.arms.pulls[arm] else math.inf
         return argmax(self.scores, self.rng)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
-        self.arms.observe(action, reward)
+        super().update(obs, action, reward, next_obs)
         if not self.gaussian:
             self.posteriors.count(action, self.rng.random() < self.arms.rescale(reward))

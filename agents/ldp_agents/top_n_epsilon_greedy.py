@@ -4,24 +4,26 @@
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from ldp_agents._base import argmax
-from ldp_agents._slates import TopNAgent
-from ldp_agents.epsilon_greedy import EpsilonGreedy
-from ldp_envs._vectors import draw_index
-from ldp_envs.jit import compilable
+from ldp_agents import EpsilonGreedy
+from ldp_agents.parts import TopNAgent, argmax, draw_index
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class TopNEpsilonGreedy(TopNAgent, EpsilonGreedy):
-    """Explores in each place with probability `explore_rate`, else shows the best mean."""
+    """Explores in each place with probability `explore_rate`, else shows the best mean.
 
-    stands_in_for = EpsilonGreedy
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateColdStart-v0", n_topics=6, n_shown=2, epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, TopNEpsilonGreedy, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 119
+    50
+    """
 
-    def act(self, obs: np.ndarray) -> Any:
+    def act(self, obs: np.ndarray) -> np.ndarray:  # type: ignore[override]
         for topic in range(self.n_arms):
             self.scores[topic] = math.inf if self.arms.pulls[topic] == 0 else self.arms.means[topic]
         action = np.zeros(self.n_arms, np.float32)

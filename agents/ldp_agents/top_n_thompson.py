@@ -6,22 +6,26 @@ variance v, gets the Gaussian posterior N(mean, (¼ + v)/shows) once the topic h
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from ldp_agents._slates import TopNAgent, top_n
-from ldp_agents.thompson import Thompson
-from ldp_envs.jit import compilable
+from ldp_agents import Thompson
+from ldp_agents.parts import TopNAgent, top_n
+from ldp_envs import compiled
 
 
-@compilable
-class TopNThompson(TopNAgent, Thompson):
-    """Shows each topic with the probability that it is among the best."""
+@compiled
+class TopNThompson(TopNAgent, Thompson):  # type: ignore[misc]
+    """Shows each topic with the probability that it is among the best.
 
-    stands_in_for = Thompson
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateColdStart-v0", n_topics=6, n_shown=2, epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, TopNThompson, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 119
+    18
+    """
 
-    def act(self, obs: np.ndarray) -> Any:
+    def act(self, obs: np.ndarray) -> np.ndarray:  # type: ignore[override]
         for topic in range(self.n_arms):
             shows, wins = self.arms.pulls[topic], self.arms.sums[topic]
             if self.arms.noise == 0:

@@ -5,23 +5,27 @@ forced shows. `UCB(env)` builds this agent when the environment shows slates.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from ldp_agents._slates import TopNAgent, top_n
-from ldp_agents.ucb import UCB
-from ldp_envs.jit import compilable
+from ldp_agents import UCB
+from ldp_agents.parts import TopNAgent, top_n
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class TopNUCB(TopNAgent, UCB):
-    """Shows the highest upper confidence bounds."""
+    """Shows the highest upper confidence bounds.
 
-    stands_in_for = UCB
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateColdStart-v0", n_topics=6, n_shown=2, epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, TopNUCB, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 119
+    39
+    """
 
-    def act(self, obs: np.ndarray) -> Any:
-        t = (self.arms.time() - 1) / self.n_shown + 1  # the statistics count topics shown
+    def act(self, obs: np.ndarray) -> np.ndarray:  # type: ignore[override]
+        t = (self.arms.t - 1) / self.n_shown + 1  # the statistics count topics shown
         for topic in range(self.n_arms):
             self.scores[topic] = self.index(topic, math.log(t))
         return top_n(self.scores, self.n_shown, self.rng)

@@ -16,19 +16,25 @@ sets the width:
 import math
 
 import gymnasium as gym
+import numpy as np
 
-from ldp_agents._index import IndexAgent
+from ldp_agents.parts import IndexAgent, argmax
+from ldp_envs import compiled
 from ldp_envs.checks import check_choice
-from ldp_envs.jit import compilable
 
 
-@compilable
+@compiled
 class UCB(IndexAgent):
-    """Plays the highest upper confidence bound."""
+    """Plays the highest upper confidence bound.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, UCB, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is 306
+    29
+    """
 
     name = "ucb"
-    width: float
-    forcing: bool
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, bound: str = "variance") -> None:
         super().__init__(env, seed=seed)
@@ -41,7 +47,14 @@ class UCB(IndexAgent):
         self.forcing = check_choice("bound", bound, widths) != "ignore" and noise > 0
         self.width = widths[bound] if noise > 0 else math.sqrt(2)
 
+    def act(self, obs: np.ndarray) -> int:
+        log_t = math.log(self.arms.t)
+        for arm in range(self.n_arms):
+            self.scores[arm] = self.index(arm, log_t)
+        return argmax(self.scores, self.rng)
+
     def index(self, arm: int, log_t: float) -> float:
         if self.arms.pulls[arm] <= (4 * log_t if self.forcing else 0.0):
             return math.inf
-        return self.arms.means[arm] + self.width * math.sqrt(log_t) * self.arms.errors[arm]
+        bonus = self.width * math.sqrt(log_t) * self.arms.errors[arm]  # an error is 1/√N
+        return self.arms.means[arm] + bonus

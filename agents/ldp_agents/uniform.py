@@ -2,14 +2,20 @@
 
 import numpy as np
 
-from ldp_agents._base import Agent
-from ldp_envs._vectors import draw_index
-from ldp_envs.jit import compilable
+from ldp_agents.parts import Agent, draw_index
+from ldp_envs import compiled
 
 
-@compilable
+@compiled
 class Uniform(Agent):
-    """Plays a random arm."""
+    """Plays a random arm.
+
+    >>> import gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=2.0)
+    >>> result = ldp_envs.evaluate(env, Uniform, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret
+    306
+    """
 
     name = "uniform"
     plays = ("reward", "context", "report", "batch")

@@ -3,14 +3,15 @@ import math
 import gymnasium as gym
 import numpy as np
 import pytest
-from scipy import integrate, optimize, special, stats
+from scipy import optimize, special, stats
 
-from ldp_agents import KLUCB, UCB, EpsilonGreedy, Greedy, LinTS, LinUCB, Thompson, Uniform
-from ldp_agents._beta import BetaPosteriors
-from ldp_agents.klucb import upper_bound
+import ldp_agents
+from ldp_agents import UCB, LinTS, LinUCB, Thompson
+from ldp_agents.parts import RidgeAgent, kl_upper_bound
 
-PLAIN = [Uniform, Greedy, EpsilonGreedy, UCB, KLUCB, Thompson]
-LINEAR = [LinUCB, LinTS]
+KINDS = [getattr(ldp_agents, name) for name in ldp_agents.__all__]
+LINEAR = [kind for kind in KINDS if issubclass(kind, RidgeAgent)]
+ONE_REWARD = [kind for kind in KINDS if "reward" in kind.plays]
 
 
 def env_for(kind, **kwargs):
@@ -28,7 +29,7 @@ def play(env, agent, steps, watch=lambda obs, action: None):
     return actions
 
 
-@pytest.mark.parametrize("kind", PLAIN + LINEAR)
+@pytest.mark.parametrize("kind", ONE_REWARD + LINEAR)
 def test_the_first_arm_is_uniform(kind):
     env = env_for(kind, n_arms=4)
     obs, _ = env.reset(seed=0)
@@ -36,7 +37,7 @@ def test_the_first_arm_is_uniform(kind):
     assert stats.chisquare(counts).pvalue > 0.001
 
 
-@pytest.mark.parametrize("kind", PLAIN + LINEAR)
+@pytest.mark.parametrize("kind", ONE_REWARD + LINEAR)
 def test_printing_changes_nothing_and_no_env_is_kept(kind):
     env = env_for(kind, mechanism="laplace")
     quiet, printed = kind(env, seed=1), kind(env, seed=1)
@@ -54,20 +55,6 @@ def test_an_idle_arms_index_rises():
     assert agent.scores[1] == pytest.approx(math.sqrt(2 * math.log(102)))
 
 
-@pytest.mark.parametrize("mechanism", ["rr", "laplace"])
-@pytest.mark.parametrize("kind", [UCB, KLUCB])
-def test_the_shortcut_always_plays_the_highest_index(kind, mechanism):
-    env = env_for(kind, n_arms=4, mechanism=mechanism, horizon=3000)
-    agent, gaps = kind(env, seed=0), []
-
-    def watch(obs, action):
-        indices = [agent.index(arm, math.log(len(gaps) + 1)) for arm in range(4)]
-        gaps.append(indices[action] < max(indices))
-
-    play(env, agent, 3000, watch)
-    assert not any(gaps)
-
-
 @pytest.mark.parametrize("mean", [0, 0.01, 0.5, 0.9, 0.999])
 @pytest.mark.parametrize("level", [1e-6, 0.01, 1, 8])
 def test_the_kl_bound_is_the_root(mean, level):
@@ -75,34 +62,7 @@ def test_the_kl_bound_is_the_root(mean, level):
         return special.rel_entr(mean, q) + special.rel_entr(1 - mean, 1 - q) - level
 
     root = optimize.brentq(excess, mean, 1 - 1e-15) if excess(1 - 1e-15) > 0 else 1
-    assert upper_bound(mean, level) == pytest.approx(root, abs=1e-7)
-
-
-@pytest.mark.parametrize(
-    "counts",
-    [
-        [(600, 400), (20, 22), (3, 8), (0, 4), (50, 52)],
-        [(30, 3), (2, 2), (10, 4), (0, 0)],
-        [(5, 200), (0, 250), (1, 300)],
-    ],
-)
-def test_lazy_beta_draws_pick_each_arm_as_often_as_it_is_best(counts):
-    posteriors, rng, n = BetaPosteriors(len(counts)), np.random.default_rng(0), 60_000
-    posteriors.wins[:], posteriors.losses[:] = np.transpose(counts)
-    draws, winners = np.zeros(len(counts)), []
-    for _ in range(n):
-        posteriors.draw_into(draws, rng)
-        winners.append(draws.argmax())
-    assert np.isfinite(posteriors.hazards).any()  # the shortcut was in use
-    x = np.linspace(0, 1, 20_001)
-    laws = [stats.beta(1 + wins, 1 + losses) for wins, losses in counts]
-    densities = [
-        law.pdf(x) * np.prod([other.cdf(x) for other in laws if other is not law], axis=0)
-        for law in laws
-    ]
-    chances = integrate.simpson(densities, x=x)
-    errors = np.bincount(winners, minlength=len(counts)) / n - chances
-    assert (abs(errors) < 4 * np.sqrt(chances * (1 - chances) / n)).all()
+    assert kl_upper_bound(mean, level) == pytest.approx(root, abs=1e-7)
 
 
 def test_thompson_takes_unbounded_rewards_with_a_gaussian_posterior():

@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+import ldp_agents
 from ldp_agents import DPIMED, DPKLUCB, UCB, LazyDPTS, SuccessiveElimination
-from ldp_agents._divergence import private_kl
-from ldp_agents.dpklucb import private_upper_bound
+from ldp_agents.parts import BatchAgent, private_kl, private_upper_bound
 from ldp_envs import evaluate
 
 MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
-every_agent = pytest.mark.parametrize("agent", [DPKLUCB, DPIMED, LazyDPTS, SuccessiveElimination])
+KINDS = [getattr(ldp_agents, name) for name in ldp_agents.__all__]
+AGENTS = [kind for kind in KINDS if issubclass(kind, BatchAgent)]
+every_agent = pytest.mark.parametrize("agent", AGENTS)
 
 
 def bandit(trust="central", means=MEANS, horizon=100_000, **arguments):
@@ -70,7 +72,7 @@ def test_secure_aggregation_matches_a_curator_and_shuffling_does_not_lock_on():
 @pytest.mark.parametrize(
     ("agent", "trust"),
     [
-        *((agent, "central") for agent in (DPKLUCB, DPIMED, LazyDPTS, SuccessiveElimination)),
+        *((agent, "central") for agent in AGENTS),
         (DPKLUCB, "shuffle"),
         (DPKLUCB, "secure"),
     ],

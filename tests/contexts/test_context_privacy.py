@@ -11,11 +11,10 @@ from scipy.stats import norm
 
 import ldp_envs
 from ldp_agents import LDPSGD, JointLinUCB, LinUCB, LocalLinUCB
-from ldp_agents._statistics import NoisyModel
+from ldp_agents.parts import NoisyModel
 
 Joint = functools.partial(JointLinUCB, delta=1e-5)
 Local = functools.partial(LocalLinUCB, delta=1e-5)
-AGENTS = pytest.mark.parametrize("make", [Joint, Local, LDPSGD], ids=["joint", "local", "sgd"])
 SIGMA = 3.7306316 * math.sqrt(4.5)  # at ε = 1 and δ = 1e-5
 
 linear = functools.partial(gym.make, "PrivateLinearBandit-v0", epsilon=math.inf)
@@ -109,34 +108,33 @@ def test_a_server_never_receives_a_raw_context(make):
     np.testing.assert_equal(state(replica), state(server))
 
 
-@AGENTS
 @pytest.mark.parametrize(
     ("obs", "action", "reward"), [(math.nan, 0, 1.0), (0.5, 0, math.nan), (0.5, -1, 1.0)]
 )
-def test_bad_data_is_an_error_and_never_a_release(make, obs, action, reward):
+def test_bad_data_is_an_error_and_never_a_release(private_agent, obs, action, reward):
     with pytest.raises(ValueError, match="nothing was released"):
-        make(linear()).update(np.full(5, obs), action, reward, np.zeros(5))
+        private_agent(linear()).update(np.full(5, obs), action, reward, np.zeros(5))
 
 
-@AGENTS
-def test_results_carry_the_agents_guarantee(make):
-    agent = functools.partial(make, epsilon=0.5)
+def test_results_carry_the_agents_guarantee(private_agent):
+    agent = functools.partial(private_agent, epsilon=0.5)
     stated = ldp_envs.evaluate(linear(horizon=1), agent, seeds=1, engine="python").guarantee
     assert (stated.epsilon, stated.protects) == (0.5, "reward and observation")
-    assert stated.delta == (0 if make is LDPSGD else 1e-5)
-    assert stated.trust == ("joint" if make is Joint else "local")
-    assert make(linear(), epsilon=math.inf).guarantee.epsilon == math.inf
+    assert stated.delta == (0 if private_agent.func is LDPSGD else 1e-5)
+    assert stated.trust == ("joint" if private_agent.func is JointLinUCB else "local")
+    assert private_agent(linear(), epsilon=math.inf).guarantee.epsilon == math.inf
     with pytest.raises(AttributeError):
-        make(linear()).epsilon = 2
+        private_agent(linear()).epsilon = 2
 
 
-@AGENTS
-def test_a_row_used_m_times_costs_m_times_as_much(make):
+def test_a_row_used_m_times_costs_m_times_as_much(private_agent):
     env = table(horizon=1000)  # 333 rows
-    stated, ours = make(env).guarantee, ldp_envs.guarantee(table(horizon=1000, epsilon=1))
+    stated, ours = private_agent(env).guarantee, ldp_envs.guarantee(table(horizon=1000, epsilon=1))
     assert (stated.epsilon, stated.unit) == (4, "row")
     assert stated.caveats[-2:] == ours.caveats[-2:]
-    assert stated.delta == pytest.approx({Joint: 1e-5, Local: 4e-5, LDPSGD: 0}[make])
+    assert stated.delta == pytest.approx(
+        {JointLinUCB: 1e-5, LocalLinUCB: 4e-5, LDPSGD: 0}[private_agent.func]
+    )
 
 
 @pytest.mark.parametrize("uses", [1, 4, 1000])
@@ -184,22 +182,19 @@ def test_a_matrix_that_is_not_positive_definite_keeps_the_last_theta():
     )
 
 
-@AGENTS
 @pytest.mark.parametrize(("n_arms", "dim"), [(1, 1), (3, 7), (7, 3)])
 @pytest.mark.parametrize("features", ["user", "arm"])
-def test_every_shape_plays_and_a_seed_fixes_the_run(make, n_arms, dim, features):
+def test_every_shape_plays_and_a_seed_fixes_the_run(private_agent, n_arms, dim, features):
     env = linear(n_arms=n_arms, dim=dim, features=features)
-    assert play(env, make(env, seed=1), 10) == play(env, make(env, seed=1), 10)
+    assert play(env, private_agent(env, seed=1), 10) == play(env, private_agent(env, seed=1), 10)
 
 
-@AGENTS
-def test_the_first_arm_is_uniform(make):
+def test_the_first_arm_is_uniform(private_agent):
     env = linear(n_arms=3, dim=1, horizon=1)
-    first = [make(env, seed=seed, epsilon=math.inf).act(np.ones(1)) for seed in range(600)]
+    first = [private_agent(env, seed=seed, epsilon=math.inf).act(np.ones(1)) for seed in range(600)]
     np.testing.assert_allclose(np.bincount(first), 200, atol=40)
 
 
-@AGENTS
 @pytest.mark.parametrize(
     ("env", "message"),
     [
@@ -208,9 +203,9 @@ def test_the_first_arm_is_uniform(make):
         (lambda: gym.make("PrivateBandit-v0"), "Thompson"),
     ],
 )
-def test_an_unsuitable_environment_is_refused(make, env, message):
+def test_an_unsuitable_environment_is_refused(private_agent, env, message):
     with pytest.raises(ValueError, match=message):
-        make(env())
+        private_agent(env())
 
 
 @pytest.mark.parametrize(

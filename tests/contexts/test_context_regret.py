@@ -43,18 +43,18 @@ def test_reference_regret_of_uniform_play():
     assert regret == pytest.approx(33_114 / 20, rel=0.025)
 
 
-@pytest.mark.parametrize("agent", [Joint, Local, LDPSGD], ids=["joint", "local", "sgd"])
 @pytest.mark.parametrize("shared", [True, False])
-def test_the_two_engines_agree(agent, shared):
+def test_the_two_engines_agree(private_agent, shared):
     env = linear(features="arm", shared=shared, horizon=200)
-    np.testing.assert_array_equal(final(env, agent, 2), final(env, agent, 2, "python"))
+    np.testing.assert_array_equal(
+        *(final(env, private_agent, 2, engine) for engine in ("compiled", "python"))
+    )
 
 
-@pytest.mark.parametrize("agent", [Joint, Local, LDPSGD], ids=["joint", "local", "sgd"])
-def test_they_learn_a_theta_for_each_arm(agent):
+def test_they_learn_a_theta_for_each_arm(private_agent):
     env = linear(n_arms=3, dim=2, horizon=50_000)
     uniform = 25 * final(linear(n_arms=3, dim=2, horizon=2000), "uniform", 1, "python")[0]
-    assert final(env, partial(agent, epsilon=2), 4).mean() < uniform / 4
+    assert final(env, partial(private_agent, epsilon=2), 4).mean() < uniform / 4
 
 
 @pytest.mark.parametrize("agent", [partial(Joint, epsilon=math.inf), partial(Local, epsilon=20)])

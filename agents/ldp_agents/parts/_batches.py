@@ -5,8 +5,8 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._base import Agent
-from ldp_envs.wrappers.schedule import Schedule
+from ldp_agents.parts._agent import Agent
+from ldp_envs.wrappers import Schedule
 
 
 class BatchAgent(Agent):
@@ -22,17 +22,6 @@ class BatchAgent(Agent):
     """
 
     plays = ("batch",)
-    schedule: Schedule
-    steps: np.ndarray
-    released: np.ndarray
-    sums: np.ndarray
-    means: np.ndarray
-    last_size: np.ndarray
-    last_mean: np.ndarray
-    unfinished: np.ndarray  # the arm just played if its batch is still open, else −1
-    low: float
-    span: float
-    laplace_epsilon: float
 
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         super().__init__(env, seed=seed)
@@ -41,14 +30,15 @@ class BatchAgent(Agent):
         deviation = max(self.feedback.batches.deviations) / self.span
         self.laplace_epsilon = math.sqrt(2) / deviation if deviation else math.inf
         self.schedule = Schedule(self.n_arms)
-        self.steps, self.unfinished = np.zeros(1), np.full(1, -1)
+        self.t = 1  # the number of the coming step
+        self.unfinished = -1  # the arm just played if its batch is still open, else −1
         self.released, self.sums, self.means = np.zeros((3, self.n_arms))
         self.last_size, self.last_mean = np.zeros((2, self.n_arms))
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
-        self.steps[0] += 1
+        self.t += 1
         size = self.schedule.count_pull(action)
-        self.unfinished[0] = -1 if size else action
+        self.unfinished = -1 if size else int(action)
         if size:
             total = (reward - size * self.low) / self.span
             self.released[action] += size
@@ -56,6 +46,6 @@ class BatchAgent(Agent):
             self.means[action] = min(max(self.sums[action] / self.released[action], 0.0), 1.0)
             self.last_size[action], self.last_mean[action] = size, total / size
 
-    def _columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> dict[str, np.ndarray]:
         means = np.where(self.released > 0, self.low + self.span * self.means, math.nan)
         return {"released": self.released, "waiting": self.schedule.waiting, "mean": means}

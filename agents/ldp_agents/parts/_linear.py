@@ -5,28 +5,25 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._base import Agent
+from ldp_agents.parts._agent import Agent
+from ldp_agents.parts._vectors import cholesky
+from ldp_envs import Feedback, compiled
 from ldp_envs.checks import check_number
-from ldp_envs.core.feedback import Context
-from ldp_envs.jit import compilable, kernel
 from ldp_envs.linear import Ridge
 
 MAX_ENTRIES = 100_000_000  # of all the models' matrices together: 800 MB
 
 
-@compilable
+@compiled
 class Features:
     """Turns an observation into each arm's feature vector x, with ‖x‖ ≤ 1.
 
-    With an intercept the vector is (x, 1)/√2.
+    With an intercept the vector is (x, 1)/√2. `rows` holds one for all arms, or one for each.
     """
 
-    rows: np.ndarray  # one for all arms, or one for each
-    given: int
-    scale: float
-    shared: bool
-
-    def __init__(self, n_arms: int, context: Context) -> None:
+    def __init__(self, n_arms: int, feedback: Feedback) -> None:
+        context = feedback.context
+        assert context is not None
         self.given, self.shared = context.dim, context.shared
         self.dim = context.dim + context.intercept
         self.n_models = 1 if context.shared else n_arms
@@ -59,32 +56,34 @@ class RidgeAgent(Agent):
     """
 
     plays = ("context",)
-    reads_observation = True
-    features: Features
-    ridge: Ridge
-    means: np.ndarray
-    spreads: np.ndarray
-    middle: float
-    half_span: float
-    deviation: float
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, ridge: float = 1.0) -> None:
         super().__init__(env, seed=seed)
-        facts = self.feedback
-        assert facts.context is not None
-        low, high = facts.reward_range
+        low, high = self.feedback.reward_range
         self.middle, self.half_span = (low + high) / 2, (high - low) / 2
-        _, span, noise = facts.unit_scale()
+        _, span, noise = self.feedback.unit_scale()
         self.deviation = span * math.sqrt(0.25 + noise) / self.half_span
-        self.features = Features(self.n_arms, facts.context)
+        self.features = Features(self.n_arms, self.feedback)
         strength = check_number("ridge", ridge, 1e-6) * self.deviation**2
         self.ridge = Ridge(self.features.n_models, self.features.dim, strength)
         self.means, self.spreads = np.zeros(self.n_arms), np.zeros(self.n_arms)
+        self._root = np.zeros((self.features.dim, self.features.dim))
 
     def predict(self, obs: np.ndarray) -> None:
         """Fill in each arm's `means`, θ·x, and `spreads`, √(xᵀA⁻¹x)."""
         self.features.read(obs)
         self.ridge.predict_into(self.features.rows, self.means, self.spreads)
+
+    def draw_error(self, model: int, out: np.ndarray) -> None:
+        """Fill `out` with a draw from N(0, A⁻¹), as a root of A⁻¹ times standard normals."""
+        cholesky(self.ridge.inverses[model], 0.0, 1.0, self._root)
+        for i in range(len(out)):
+            out[i] = self.rng.standard_normal()
+        for i in range(len(out) - 1, -1, -1):  # from the end, since entry i reads those before it
+            total = 0.0
+            for j in range(i + 1):
+                total += self._root[i, j] * out[j]
+            out[i] = total
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
         self.features.read(obs)
@@ -96,12 +95,12 @@ class RidgeAgent(Agent):
         errors = self.half_span * self.deviation * self.spreads
         return self.middle + self.half_span * self.means, errors
 
-    def _columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> dict[str, np.ndarray]:
         thetas = self.ridge.thetas[[self.features.model(arm) for arm in range(self.n_arms)]]
         return {f"θ[{i}]": thetas[:, i] for i in range(min(self.features.dim, 7))}
 
 
-@kernel
+@compiled
 def _widen(obs: np.ndarray, given: int, scale: float, rows: np.ndarray) -> None:
     if len(obs) != len(rows) * given:
         raise ValueError("the observation does not have the size that feedback(env) describes")

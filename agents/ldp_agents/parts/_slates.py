@@ -1,13 +1,12 @@
 """What the top-N agents share: showing several topics a step, and counting the clicks on each."""
 
 import math
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from ldp_agents._arms import AveragingAgent
-from ldp_agents._base import argmax
-from ldp_envs.jit import helper
+from ldp_agents.parts._arms import AveragingAgent
+from ldp_agents.parts._vectors import argmax
 
 
 class TopNAgent(AveragingAgent):
@@ -17,22 +16,16 @@ class TopNAgent(AveragingAgent):
     """
 
     plays: ClassVar[tuple[str, ...]] = ("slate",)
-    reads_observation = True
-    allocates = True
-    n_shown: int
 
-    def __init__(self, env: Any, **settings: Any) -> None:
-        super().__init__(env, **settings)
-        self.n_shown = self.feedback.n_shown
-
-    def update(self, obs: np.ndarray, action: Any, reward: float, next_obs: np.ndarray) -> None:
+    def update(  # type: ignore[override]
+        self, obs: np.ndarray, action: np.ndarray, reward: float, next_obs: np.ndarray
+    ) -> None:
         clicks = next_obs[len(next_obs) - self.n_arms :]
         for topic in range(self.n_arms):
             if action[topic] > 0:
                 self.arms.observe(topic, float(clicks[topic]))
 
 
-@helper
 def top_n(scores: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
     """The action that shows the n best scores. It breaks ties at random, and spoils `scores`."""
     action = np.zeros(len(scores), np.float32)

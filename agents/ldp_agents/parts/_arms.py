@@ -5,12 +5,11 @@ import math
 import gymnasium as gym
 import numpy as np
 
-from ldp_agents._base import Agent
-from ldp_envs import Feedback
-from ldp_envs.jit import compilable
+from ldp_agents.parts._agent import Agent
+from ldp_envs import Feedback, compiled
 
 
-@compilable
+@compiled
 class ArmStatistics:
     """Pulls and mean reward of each arm, on a scale where true means lie in [0, 1].
 
@@ -19,29 +18,17 @@ class ArmStatistics:
     `noise` to a reward's variance. Means are never clipped, since that would make ties.
     """
 
-    pulls: np.ndarray
-    sums: np.ndarray
-    means: np.ndarray
-    errors: np.ndarray  # 1/√pulls
-    steps: np.ndarray
-    low: float
-    span: float
-    noise: float
-
     def __init__(self, n_arms: int, feedback: Feedback) -> None:
         self.pulls, self.sums = np.zeros(n_arms), np.zeros(n_arms)
-        self.means, self.errors, self.steps = np.zeros(n_arms), np.zeros(n_arms), np.zeros(1)
+        self.means, self.errors = np.zeros(n_arms), np.zeros(n_arms)  # an error is 1/√pulls
+        self.t = 1  # the number of the coming step
         self.low, self.span, self.noise = feedback.unit_scale()
-
-    def time(self) -> float:
-        """The number of the coming step, from 1."""
-        return self.steps[0] + 1
 
     def rescale(self, reward: float) -> float:
         return (reward - self.low) / self.span
 
     def observe(self, arm: int, reward: float) -> None:
-        self.steps[0] += 1
+        self.t += 1
         self.pulls[arm] += 1
         self.sums[arm] += self.rescale(reward)
         self.means[arm] = self.sums[arm] / self.pulls[arm]
@@ -50,8 +37,6 @@ class ArmStatistics:
 
 class AveragingAgent(Agent):
     """An agent that learns by averaging each arm's rewards, and differs only in how it acts."""
-
-    arms: ArmStatistics
 
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         super().__init__(env, seed=seed)
@@ -62,8 +47,20 @@ class AveragingAgent(Agent):
 
     def beliefs(self, obs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         errors = self.arms.span * math.sqrt(0.25 + self.arms.noise) * self.arms.errors
-        return self._columns()["mean"], np.where(self.arms.pulls > 0, errors, math.nan)
+        return self.columns()["mean"], np.where(self.arms.pulls > 0, errors, math.nan)
 
-    def _columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> dict[str, np.ndarray]:
         means = self.arms.low + self.arms.span * self.arms.means
         return {"pulls": self.arms.pulls, "mean": np.where(self.arms.pulls > 0, means, math.nan)}
+
+
+class IndexAgent(AveragingAgent):
+    """An agent that gives each arm an `index`, which `print(agent)` shows."""
+
+    def index(self, arm: int, log_t: float) -> float:
+        """How good the arm could plausibly be at step t, given ln t."""
+        raise NotImplementedError
+
+    def columns(self) -> dict[str, np.ndarray]:
+        indices = np.array([self.index(arm, math.log(self.arms.t)) for arm in range(self.n_arms)])
+        return super().columns() | {"index": self.arms.low + self.arms.span * indices}

@@ -1,0 +1,46 @@
+"""A device that reports the gradient of its squared error, under local privacy."""
+
+import math
+
+import numpy as np
+
+from ldp_agents.parts._private import PrivateContextAgent, UserData
+from ldp_agents.parts._vectors import argmax, dot
+from ldp_envs import compiled
+from ldp_envs.mechanisms import Hemisphere
+
+
+@compiled
+class GradientDevice:
+    """The half of an agent that sees the context, the arm and the reward. `model` has a θ a row."""
+
+    def __init__(self, agent: PrivateContextAgent) -> None:
+        self.user, self.rng = UserData(agent.n_arms, agent.feedback), agent.rng
+        size = agent.n_models * agent.dim
+        self.mechanism = Hemisphere(agent.epsilon, size, radius=2)
+        self.private = agent.epsilon < math.inf
+        self.gradient, self.scores = np.zeros(size), np.zeros(agent.n_arms)
+
+    def pick_arm(self, model: np.ndarray, obs: np.ndarray) -> int:
+        """The arm with the largest θ·x."""
+        features = self.user.features
+        features.read(obs)
+        for arm in range(len(self.scores)):
+            self.scores[arm] = dot(model[features.model(arm)], features.rows[features.of(arm)])
+        return argmax(self.scores, self.rng)
+
+    def write_report(
+        self, model: np.ndarray, obs: np.ndarray, action: int, reward: float, out: np.ndarray
+    ) -> None:
+        """(θ·x − y)x for the chosen arm's θ and zeros for the rest, all through the mechanism."""
+        y, x = self.user.load_example(obs, action, reward), self.user.x
+        which = self.user.features.model(action)
+        error = dot(model[which], x) - y
+        self.gradient.fill(0.0)
+        for i in range(len(x)):
+            self.gradient[which * len(x) + i] = error * x[i]
+        if self.private:
+            self.mechanism.release_into(self.gradient, out, self.rng)
+        else:
+            for i in range(len(out)):
+                out[i] = self.gradient[i]

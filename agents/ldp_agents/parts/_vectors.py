@@ -1,0 +1,68 @@
+"""Small vector operations as plain loops, which allocate nothing when compiled."""
+
+import math
+
+import numpy as np
+
+from ldp_envs import compiled
+
+
+def draw_index(count: int, rng: np.random.Generator) -> int:
+    """A uniform integer below `count`. Several times faster than `rng.integers`."""
+    return int(rng.random() * count)
+
+
+def argmax(scores: np.ndarray, rng: np.random.Generator) -> int:
+    """The index of the largest score. Ties are broken at random, never in favour of an index."""
+    best, top = 0, scores[0]
+    for arm in range(1, len(scores)):
+        if scores[arm] > top:
+            best, top = arm, scores[arm]
+    ties = 0
+    for arm in range(len(scores)):
+        ties += int(scores[arm] == top)
+    if ties > 1:
+        for _ in range(draw_index(ties, rng)):
+            best += 1
+            while scores[best] != top:
+                best += 1
+    return best
+
+
+def dot(left: np.ndarray, right: np.ndarray) -> float:
+    """left·right, which rounds the same way interpreted and compiled."""
+    total = 0.0
+    for i in range(len(left)):
+        total += left[i] * right[i]
+    return total
+
+
+def clip_to_unit_ball(vector: np.ndarray) -> None:
+    """Shorten the vector, in place, to a length of at most 1."""
+    length = math.sqrt(dot(vector, vector))
+    if length > 1:
+        for i in range(len(vector)):
+            vector[i] /= length
+
+
+@compiled
+def cholesky(triangle: np.ndarray, ridge: float, stretch: float, root: np.ndarray) -> bool:
+    """Write the lower triangular `root` with root·rootᵀ = M + ridge·I.
+
+    `triangle` holds M's lower triangle row after row, with the entries off the diagonal times
+    `stretch`. Returns whether the sum is positive definite. Any other direction counts as 0.
+    """
+    definite, at = True, 0
+    for i in range(len(root)):
+        for j in range(i + 1):
+            rest = triangle[at] + ridge if i == j else triangle[at] / stretch
+            at += 1
+            for k in range(j):
+                rest -= root[i, k] * root[j, k]
+            if i != j:
+                root[i, j] = rest / root[j, j] if root[j, j] > 0 else 0.0
+            elif rest > 0:
+                root[i, i] = math.sqrt(rest)
+            else:
+                root[i, i], definite = 0.0, False
+    return definite
