@@ -9,24 +9,30 @@ from ldp_envs.accounting import Guarantee
 from ldp_envs.core.data_use import DataUse
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.feedback import Context, Feedback
+from ldp_envs.core.problem import Problem
+from ldp_envs.envs.registration import register
 from ldp_envs.jit import compiled
 from ldp_envs.reports.sweeps import load_results, sweep
 from ldp_envs.reports.teacher import teachers_view
 from ldp_envs.runs.evaluation import evaluate
 from ldp_envs.runs.result import Result
-from ldp_envs.wrappers.base import data_use
-from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, guarantee
+from ldp_envs.wrappers.batches import BatchRelease
+from ldp_envs.wrappers.queries import GroundTruth, data_use, feedback, ground_truth, guarantee
+from ldp_envs.wrappers.trust import TrustModel
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "BatchRelease",
     "CannotPlayError",
     "Context",
     "DataUse",
     "Feedback",
     "GroundTruth",
     "Guarantee",
+    "Problem",
     "Result",
+    "TrustModel",
     "compiled",
     "data_use",
     "evaluate",
@@ -34,6 +40,7 @@ __all__ = [
     "ground_truth",
     "guarantee",
     "load_results",
+    "register",
     "sweep",
     "teachers_view",
     "use_style",

@@ -8,7 +8,6 @@ The textbook σ = √(2 ln(1.25/δ))/ε is too large at small ε and not private
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,7 @@ def gaussian_delta(mu: float, epsilon: float) -> float:
     return float(gaussian_deltas(mu, epsilon))
 
 
-def gaussian_deltas(mu: float, epsilons: Any) -> Any:
+def gaussian_deltas(mu: float, epsilons: np.ndarray | float) -> np.ndarray:
     """`gaussian_delta` for an array of εs, which may be negative."""
     from scipy.special import log_ndtr
 

@@ -7,6 +7,7 @@ from ldp_envs.accounting.composition import Release, add_up, compose, round_up
 from ldp_envs.checks import check_count
 
 _MODELS = {
+    "none": "differential privacy",
     "local": "local differential privacy",
     "central": "central differential privacy (a curator sees the raw data)",
     "shuffle": "shuffle differential privacy (a shuffler hides who sent what)",
@@ -89,7 +90,7 @@ class Guarantee:
         if self.epsilon == math.inf:
             return " ".join(["No privacy guarantee: ε = ∞.", *self.caveats])
         verb = "have" if " and " in self.protects else "has"
-        model = _MODELS[self.trust]
+        model = _MODELS.get(self.trust, f"differential privacy under {self.trust} trust")
         sentences = [f"Each {self.unit}'s {self.protects} {verb} {model} with {self._level()}."]
         if self.units_per_user > 1:
             sentences.append(

@@ -32,16 +32,16 @@ class _Sound(gym.Wrapper):
     def release(self, reward: float) -> float:
         return min(max(reward, 0.0), 1.0) + self.rng.laplace(0, 1 / self.epsilon)
 
-    def info(self, reward: float) -> dict[str, Any]:
+    def info(self, reward: float) -> dict[str, object]:
         return {}
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+        self, *, seed: int | None = None, options: dict[str, object] | None = None
+    ) -> tuple[Any, dict[str, object]]:
         self.reseed(seed)
         return self.env.reset(seed=seed, options=options)[0], {}
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> tuple[Any, float, bool, bool, dict[str, object]]:
         obs, reward, terminated, truncated, _ = self.env.step(action)
         return obs, self.release(float(reward)), terminated, truncated, self.info(float(reward))
 
@@ -63,14 +63,14 @@ class NoClipping(_Sound):
 class RegretInInfo(_Sound):
     """BROKEN: it logs the step's regret in `info`, and that is the raw reward by another name."""
 
-    def info(self, reward: float) -> dict[str, Any]:
+    def info(self, reward: float) -> dict[str, object]:
         return {"log": {"regret": 1.0 - reward}}
 
 
 class ReleasedTwice(_Sound):
     """BROKEN: `info` holds a second noisy copy. Each is ε-private; the pair costs 2ε."""
 
-    def info(self, reward: float) -> dict[str, Any]:
+    def info(self, reward: float) -> dict[str, object]:
         return {"noisy_reward": self.release(reward)}
 
 

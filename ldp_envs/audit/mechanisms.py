@@ -11,8 +11,10 @@ from ldp_envs.accounting import Guarantee
 from ldp_envs.audit.claim import read_claim
 from ldp_envs.audit.records import Fields, Recorder
 from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
-from ldp_envs.mechanisms.base import VectorMechanism
+from ldp_envs.mechanisms.base import Mechanism, NumberMechanism, VectorMechanism
+from ldp_envs.mechanisms.categories import CategoryMechanism
 from ldp_envs.mechanisms.custom import as_mechanism
+from ldp_envs.mechanisms.tree import TreeCounter
 
 _ITEMS = 16  # the longest stream that a counter is given
 
@@ -24,7 +26,7 @@ def audit_mechanism(
     *,
     delta: float | None = None,
     gaussian: bool | None = None,
-    secrets: Sequence[Any] | None = None,
+    secrets: Sequence[object] | None = None,
     draws: int = DRAWS,
     false_alarm: float = FALSE_ALARM,
 ) -> Audit:
@@ -37,47 +39,49 @@ def audit_mechanism(
     >>> audit_mechanism(RandomizedResponse(1.0), draws=5000).violated
     False
     """
-    known: Any = as_mechanism(mechanism)
+    known = as_mechanism(mechanism)
     claim = read_claim(epsilon, delta, gaussian, Guarantee((known.cost("input"),)))
-    counts = hasattr(known, "horizon")
+    ours, counts = known is mechanism, isinstance(known, TreeCounter)
 
     def draw(secret: Any, count: int, seed: int) -> Fields:
         rng = np.random.default_rng(seed)
-        if known is mechanism and not counts:  # ours take all the draws at once
+        if ours and not counts:  # ours take all the draws at once
             releases = mechanism.privatize(np.full((count, *np.shape(secret)), secret), rng)
             columns = releases.reshape(count, -1).T.astype(float)
             if len(columns) == 1:
                 return {"release": columns[0]}
             return {f"release[{i}]": column for i, column in enumerate(columns)}
         recorder = Recorder()
+        given = np.array(secret) if isinstance(known, VectorMechanism) else secret
         for _ in range(count):
-            if counts:  # it has a memory, so each draw takes a copy and starts a stream
+            if isinstance(known, TreeCounter):  # it has a memory, so each draw takes a copy
                 stream = [secret] + [known.low] * (min(known.horizon, _ITEMS) - 1)
-                recorder.note("release", copy.deepcopy(known).privatize(stream, rng))
+                recorder.note("release", copy.deepcopy(mechanism).privatize(stream, rng))
             else:
-                recorder.note("release", mechanism.privatize(secret, rng))
+                recorder.note("release", mechanism.privatize(given, rng))
             recorder.end_draw()
         return recorder.fields()
 
-    pairs = _pairs(mechanism, known) if secrets is None else [check_secrets(secrets)]
+    pairs = _pairs(known, clips=ours) if secrets is None else [check_secrets(secrets)]
     trials = [Trial(pair, draw, slowness=5 if counts else 1) for pair in pairs]
     return run_trials(trials, claim, seed, draws, false_alarm)
 
 
-def category_pairs(count: int) -> list[tuple[Any, Any]]:
+def category_pairs(count: int) -> list[tuple[float, float]]:
     """A few pairs, from both ends and the middle."""
     chosen = sorted({0, min(1, count - 1), count // 2, count - 1})
     return list(itertools.combinations(chosen, 2)) or [(0, 0)]
 
 
-def _pairs(mechanism: Any, known: Any) -> list[tuple[Any, Any]]:
+def _pairs(known: Mechanism, clips: bool) -> Sequence[tuple[object, object]]:
     """Inputs that are as far apart as the mechanism allows."""
-    if hasattr(mechanism, "n_categories"):
-        return category_pairs(mechanism.n_categories)
+    if isinstance(known, CategoryMechanism):
+        return category_pairs(known.n_categories)
     if isinstance(known, VectorMechanism):
         far, zero = [FAR] + [0.0] * (known.dim - 1), [0.0] * known.dim
         return [([-FAR, *zero[1:]], far), (zero, far), ([-FAR] * known.dim, [FAR] * known.dim)]
+    assert isinstance(known, NumberMechanism | TreeCounter)
     inside = [(known.low, known.high), (known.low, (known.low + known.high) / 2)]
     # A user's mechanism is promised clipped values; ours must clip for themselves.
     reach = FAR * (known.high - known.low)
-    return [(known.low - reach, known.high + reach), *inside] if known is mechanism else inside
+    return [(known.low - reach, known.high + reach), *inside] if clips else inside

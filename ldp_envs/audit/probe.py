@@ -37,8 +37,8 @@ class Probe(gym.Env[np.ndarray, Any]):
         self._rewards = [float(value) for value in (values if "reward" in channel else blank)]
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+        self, *, seed: int | None = None, options: dict[str, object] | None = None
+    ) -> tuple[np.ndarray, dict[str, object]]:
         if seed is not None:
             super().reset(seed=seed)
         if self._coins:
@@ -46,7 +46,7 @@ class Probe(gym.Env[np.ndarray, Any]):
         self._step = 0
         return self._observations[0].copy(), {}
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: object) -> tuple[np.ndarray, float, bool, bool, dict[str, object]]:
         step = self._step = self._step + 1
         over = step == len(self._rewards)
         return self._observations[step].copy(), self._rewards[step - 1], over, False, {}
@@ -89,7 +89,7 @@ def record(env: gym.Env, episodes: int, seed: int, reseed: bool = False) -> Fiel
     return recorder.fields()
 
 
-def first_action(space: gym.Space) -> Any:
+def first_action(space: gym.Space) -> int | np.ndarray:
     """The first arm, or scores that fall from the first entry to the last."""
     if isinstance(space, gym.spaces.Discrete):
         return int(space.start)

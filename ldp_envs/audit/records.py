@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 Fields = dict[str, np.ndarray]  # one entry a draw; NaN where a draw lacks the field
+_Slot = str | tuple[str, int]  # a number's name, or an array's name and size
 
 MAX_FIELDS = 500
 _TOO_MANY = f"cannot audit more than {MAX_FIELDS} different numbers a draw"
@@ -19,9 +20,9 @@ class Recorder:
     """Call `note` on each part of a draw and then `end_draw`. Values are copied at once."""
 
     def __init__(self) -> None:
-        self._layout: list[Any] = []
-        self._values: list[Any] = []
-        self._groups: dict[tuple[Any, ...], tuple[array[int], array[float]]] = {}
+        self._layout: list[_Slot] = []
+        self._values: list[float] = []
+        self._groups: dict[tuple[_Slot, ...], tuple[array[int], array[float]]] = {}
         self._draws = 0
 
     def note(self, name: str, value: Any) -> None:
@@ -71,7 +72,7 @@ class Recorder:
         return fields
 
 
-def _names(layout: tuple[Any, ...]) -> Iterator[str]:
+def _names(layout: tuple[_Slot, ...]) -> Iterator[str]:
     for part in layout:
         if isinstance(part, str):
             yield part

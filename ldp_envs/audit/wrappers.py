@@ -1,10 +1,10 @@
 """Audits of wrappers, on a probe env, and of whole environments."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -15,8 +15,10 @@ from ldp_envs.audit.probe import CHANNELS, Probe, record
 from ldp_envs.audit.records import Fields
 from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
 from ldp_envs.checks import check_choice, check_number
+from ldp_envs.core.registry import build
 from ldp_envs.problems.base import box
 from ldp_envs.wrappers.queries import guarantee
+from ldp_envs.wrappers.trust import is_trust_model
 
 _WIDEST = 64  # the most entries or categories that the probe's observation is given unasked
 _SHARED_GENERATOR = (
@@ -26,7 +28,7 @@ _SHARED_GENERATOR = (
 
 
 def audit_wrapper(
-    wrap: Callable[[gym.Env], gym.Env],
+    wrap: Callable[..., gym.Env],
     epsilon: float,
     seed: int = 0,
     *,
@@ -42,6 +44,7 @@ def audit_wrapper(
     """Try to refute the claim that `wrap(env)` hides one user's value with privacy `epsilon`.
 
     Args:
+        wrap: A function, or a class such as a `TrustModel`, which is built at the claimed level.
         delta: The claimed δ. By default the wrapped env's own, or 0.
         gaussian: Audit the claim "Gaussian noise enough for (ε, δ)", which takes far fewer draws.
             By default true if the wrapped env's guarantee says that its noise is Gaussian.
@@ -60,6 +63,9 @@ def audit_wrapper(
     """
     if not callable(wrap):
         raise TypeError(f"wrap must be a function from an env to the wrapped env, got {wrap!r}")
+    if is_trust_model(wrap):
+        claimed = {"epsilon": epsilon, "delta": delta, "low": 0, "high": 1}
+        wrap = functools.partial(build, wrap, given={}, fallback=claimed)
     if stream is not None:
         stream = [x if x is None else check_number("each of stream", x) for x in stream]
         if None not in stream:
@@ -116,7 +122,7 @@ def audit_envs(
     return run_trials([trial], claim, seed, draws, false_alarm)
 
 
-def _choose_space(wrap: Callable[[gym.Env], gym.Env], given: Any) -> gym.Space:
+def _choose_space(wrap: Callable[[gym.Env], gym.Env], given: gym.Space | None) -> gym.Space:
     """A mechanism for vectors or categories accepts one size of observation only."""
     if given is not None:
         floats = isinstance(given, gym.spaces.Box) and np.issubdtype(given.dtype, np.floating)
@@ -146,7 +152,7 @@ class _Rig:
         return env
 
     def trial(
-        self, secrets: Any, stream: Sequence[float | None], coins: str | None = None
+        self, secrets: tuple[float, float], stream: Sequence[float | None], coins: str | None = None
     ) -> Trial:
         def draw(secret: float, count: int, seed: int) -> Fields:
             env = self.build([secret if x is None else x for x in stream], coins)

@@ -37,15 +37,19 @@ class Feedback:
 
     Attributes:
         horizon: Steps in an episode, or None if unknown.
-        form: "reward" (one a step), "context" (the same, with features), "batch" (see
-            `batches`), "slate" (`n_shown` clicks a step) or "report" (a survey, with `weights`).
-            For a slate, the fields below describe one click.
+        form: One word for `batches`, `action`, `weights` and `context`, from which it is derived:
+            the first that applies of "batch", "slate", "report", "context" and "reward".
         reward_range: Where the true rewards lie, after any clipping.
         release_range: Where the rewards that `step` returns lie.
         noise_variance: The most variance that privacy adds to one reward.
         two_valued: Whether a release is always one of the two ends of `release_range`.
         epsilon: The privacy level of one released reward.
         trust: Who sees raw rewards; "none" if privacy is off.
+        context: How to read the observation as features, if it holds any.
+        batches: The schedule, if rewards are released in batches and not at every step.
+        weights: What each category is worth, in a survey.
+        action: "arm", or "scores", of which the best `n_shown` make a slate. The fields on rewards
+            then describe one click.
     """
 
     horizon: int | None
@@ -60,6 +64,18 @@ class Feedback:
     batches: Batches | None = None
     n_shown: int = 1
     weights: tuple[float, ...] | None = None
+    action: str = "arm"
+
+    def __post_init__(self) -> None:
+        if self.form == "slate":
+            object.__setattr__(self, "action", "scores")
+        applies = {
+            "batch": self.batches is not None,
+            "slate": self.action == "scores",
+            "report": self.weights is not None,
+            "context": self.context is not None,
+        }
+        object.__setattr__(self, "form", next(filter(applies.get, applies), self.form))
 
     def unit_scale(self) -> tuple[float, float, float]:
         """`(low, span, noise)`, for reading a release r as (r − low)/span.

@@ -1,11 +1,14 @@
 """Parts by name. Commands, audits and tests all look here, so none keeps a list of its own."""
 
-from collections.abc import Iterator, Mapping
-from typing import Generic, TypeVar
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from typing import Generic, TypeVar, cast
 
-from ldp_envs.checks import check_choice
+from ldp_envs.checks import check_choice, check_delta
 
 T = TypeVar("T")
+P = TypeVar("P")
 
 
 def squeeze(name: str) -> str:
@@ -28,6 +31,15 @@ class Registry(Mapping[str, T], Generic[T]):
         """Adding a name again replaces its part, as running a notebook's cell again would."""
         self._parts[name] = part
 
+    def entry(self, name: str) -> Callable[[P], P]:
+        """`add` as a decorator, so that a part is named in its own file."""
+
+        def add(part: P) -> P:
+            self.add(name, cast(T, part))
+            return part
+
+        return add
+
     def spelling(self, name: str) -> str:
         """The registered form of a name that a user typed. A near miss gets a suggestion."""
         known = {squeeze(each): each for each in self}
@@ -44,3 +56,36 @@ class Registry(Mapping[str, T], Generic[T]):
 
     def __len__(self) -> int:
         return len(self._parts)
+
+
+def build(
+    part: Callable[..., T],
+    *args: object,
+    given: Mapping[str, object],
+    fallback: Mapping[str, object] | None = None,
+) -> T:
+    """Call a part with those arguments that its signature names.
+
+    A `given` value wins over the part's own default unless it is None, and a `fallback` never does.
+
+    >>> build(lambda a, b, c=3: (a, b, c), given={"a": 1, "z": 0}, fallback={"b": 2, "c": 0})
+    (1, 2, 3)
+    """
+    chosen = {}
+    for name, parameter in list(inspect.signature(part).parameters.items())[len(args) :]:
+        if given.get(name) is not None:
+            chosen[name] = given[name]
+        elif parameter.default is parameter.empty and (fallback or {}).get(name) is not None:
+            chosen[name] = (fallback or {})[name]
+        elif parameter.default is parameter.empty and name == "delta":
+            check_delta(None, part_name(part))
+    return part(*args, **chosen)
+
+
+def unbound(part: Callable[..., T]) -> Callable[..., T]:
+    """The class behind a `functools.partial`, which is how users fix a part's other arguments."""
+    return part.func if isinstance(part, functools.partial) else part
+
+
+def part_name(part: Callable[..., object]) -> str:
+    return getattr(unbound(part), "__name__", repr(part))

@@ -14,11 +14,13 @@ from ldp_envs.checks import check_count
 
 
 class Stream:
-    """A generator that is reseeded in place, so that twins which hold it stay valid."""
+    """A generator that is reseeded in place, so that all who hold it stay valid."""
 
-    def __init__(self, name: str, seed: int | None = None) -> None:
+    def __init__(
+        self, name: str, seed: int | None = None, rng: np.random.Generator | None = None
+    ) -> None:
         self.name = name
-        self.rng = np.random.default_rng()
+        self.rng = np.random.default_rng(rng)
         self.seeded = False
         self.reset(seed)
 

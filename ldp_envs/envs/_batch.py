@@ -2,13 +2,14 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import gymnasium as gym
 import numpy as np
 
 from ldp_envs import jit
-from ldp_envs.wrappers.queries import problem_of
+from ldp_envs.envs.base import PrivateEnv
+from ldp_envs.wrappers.queries import innermost
 
 if TYPE_CHECKING:
     from ldp_envs.jit.memory import Memory
@@ -21,14 +22,14 @@ _REHEARSAL = 50  # steps
 class Batch:
     """`play` reads `actions`, and writes `obs`, `rewards` and `steps_left`: a row a sub-env."""
 
-    def __init__(self, envs: Sequence[Any], engine: str) -> None:
+    def __init__(self, envs: Sequence[PrivateEnv], engine: str) -> None:
         first, n = envs[0], len(envs)
         self.pipelines = [env._pipeline for env in envs]
-        self.truths = [problem_of(env) for env in envs]
+        self.truths = [innermost(env) for env in envs]
         self.horizon, space = first.horizon, first.action_space
         kind = int if isinstance(space, gym.spaces.Discrete) else float
-        self.actions = np.zeros((n, *space.shape), kind)
-        self.obs = np.zeros((n, *first.observation_space.shape), np.float32)
+        self.actions = np.zeros((n, *(space.shape or ())), kind)
+        self.obs = np.zeros((n, gym.spaces.flatdim(first.observation_space)), np.float32)
         self.rewards, self.past_regret, self.regret = np.zeros((3, n))
         self.steps_left = np.zeros(n, int)
         self.engine = jit.choose_engine(engine, lambda: _check_compilable(first))
@@ -43,7 +44,7 @@ class Batch:
             elif stepping:
                 self.rewards[i] = self.pipelines[i].advance(self.actions[i], self.obs[i])
                 self.steps_left[i] -= 1
-            self.regret[i] = self.truths[i].regret[0]
+            self.regret[i] = self.truths[i].regret
         return self.rewards[0] + self.regret[0]
 
     @functools.cached_property
@@ -75,7 +76,7 @@ class Batch:
         }
 
 
-def _check_compilable(env: gym.Env) -> None:
+def _check_compilable(env: PrivateEnv) -> None:
     one = Batch([env], "python")
     if not jit.Survey(Batch.play_all, (one,)).all_ours:
         _compile(one)

@@ -5,7 +5,8 @@ from typing import Any
 
 from ldp_envs.datasets import load_labelled
 from ldp_envs.datasets._prepared import PREPARED, load_prepared
-from ldp_envs.envs.base import PrivateEnv, with_private_contexts, with_private_rewards
+from ldp_envs.envs.assembly import Noise, Privacy
+from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.problems.dataset import LabelledRows
 
 
@@ -25,7 +26,7 @@ class PrivateDatasetBandit(PrivateEnv):
         context_epsilon: float = math.inf,
         epsilon: float | None = None,
         delta: float | None = None,
-        mechanism: Any = "rr",
+        mechanism: Noise = "rr",
         horizon: int | None = None,
         render_mode: str | None = None,
     ) -> None:
@@ -33,17 +34,5 @@ class PrivateDatasetBandit(PrivateEnv):
         table = load_prepared(data) if as_bundled else load_labelled(data, label, bounds)
         self.label_names, self.feature_names = table.label_names, table.feature_names
         self.notes = table.notes
-        problem = LabelledRows(table, horizon)
-        released = with_private_rewards(problem, mechanism, epsilon, delta)
-        released = with_private_contexts(released, context_epsilon)
-        reuse = f"That counts each row's {problem.uses:,} uses. " if problem.uses > 1 else ""
-        learned = (
-            "label names, row count and scaling"
-            if table.learned_scaling
-            else "label names and row count"
-        )
-        caveats = (
-            f"{reuse}Another episode on the same table costs as much again.",
-            f"The {learned} are read from the data, outside the guarantee.",
-        )
-        super().__init__(released, None, render_mode, unit="row", caveats=caveats)
+        privacy = Privacy(epsilon, delta, mechanism, context_epsilon=context_epsilon)
+        super().__init__(LabelledRows(table, horizon), privacy, render_mode, table.label_names)

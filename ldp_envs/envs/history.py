@@ -1,20 +1,24 @@
-"""A summary of past releases, so that a policy without memory can learn to explore."""
+"""Summaries of past releases, so that a policy without memory can learn to explore."""
 
 import math
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs.core.feedback import Feedback
-from ldp_envs.jit import compilable
+from ldp_envs.core.feedback import Batches
+from ldp_envs.jit import compiled
 from ldp_envs.problems.base import box
+from ldp_envs.problems.env import ProblemEnv
+from ldp_envs.wrappers.base import PrivacyWrapper
+from ldp_envs.wrappers.report import PrivatizeReport
 from ldp_envs.wrappers.schedule import Schedule
+
+Released = ProblemEnv | PrivacyWrapper  # a problem inside its privacy wrappers, if it has any
 
 _PRIOR_PULLS = 8.0  # how far a mean of few bits is shrunk towards the middle
 
 
-@compilable
+@compiled
 class History:
     """Replaces the observation with 2K + 1 numbers, computed from released rewards alone.
 
@@ -24,26 +28,16 @@ class History:
     variance.
     """
 
-    env: Any
-    blank: np.ndarray
-    counts: np.ndarray
-    sums: np.ndarray
-    steps: np.ndarray
-    low: float
-    span: float
-    prior: float
-    length: int
-
-    def __init__(self, env: Any) -> None:
-        facts: Feedback = env.feedback
+    def __init__(self, env: Released) -> None:
+        facts = env.feedback
         n_arms = gym.spaces.flatdim(env.action_space)
         self.env = env
-        self.blank = np.zeros(env.observation_space.shape, np.float32)
-        self.counts, self.sums, self.steps = np.zeros(n_arms), np.zeros(n_arms), np.zeros(1)
+        self.blank = np.zeros(gym.spaces.flatdim(env.observation_space), np.float32)
+        self.counts, self.sums, self.steps = np.zeros(n_arms), np.zeros(n_arms), 0
         self.low, self.span, noise = facts.unit_scale()
         self.prior = _PRIOR_PULLS * (1 + 4 * noise)
         self.length = facts.horizon or 1
-        self.observation_space = box(-1, 1, 2 * n_arms + 1)
+        self.observation_space: gym.Space = box(-1, 1, 2 * n_arms + 1)
 
     def reseed(self, seed: int | None) -> None:
         self.env.reseed(seed)
@@ -55,15 +49,15 @@ class History:
     def clear_summary(self, obs: np.ndarray) -> None:
         self.counts.fill(0.0)
         self.sums.fill(0.0)
-        self.steps[0] = 0.0
+        self.steps = 0
         obs.fill(0.0)
         obs[: len(self.counts)].fill(1.0)
 
     def advance(self, action: int, obs: np.ndarray) -> float:
-        reward: float = self.env.advance(action, self.blank)
+        reward = self.env.advance(action, self.blank)
         self.record(action, 1.0, reward, obs)
-        self.steps[0] += 1
-        obs[2 * len(self.counts)] = self.steps[0] / self.length
+        self.steps += 1
+        obs[2 * len(self.counts)] = self.steps / self.length
         return reward
 
     def record(self, arm: int, count: float, total: float, obs: np.ndarray) -> None:
@@ -79,7 +73,7 @@ class History:
         obs[len(self.counts) + arm] = min(max(centred, -1.0), 1.0)
 
 
-@compilable
+@compiled
 class BatchHistory(History):
     """The same summary of batched releases, in which a step's 0 is no reward at all.
 
@@ -87,13 +81,11 @@ class BatchHistory(History):
     released batches. The noise in those batches is spread over all n, so it fades as they grow.
     """
 
-    schedule: Schedule
-    variances: np.ndarray  # of the noise in the total of batches 0 to b
-
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Released, batches: Batches) -> None:
         super().__init__(env)
         self.schedule = Schedule(len(self.counts))
-        self.variances = np.cumsum(np.square(env.feedback.batches.deviations)) / self.span**2
+        # Entry b is the variance of the noise in the total of batches 0 to b.
+        self.variances = np.cumsum(np.square(batches.deviations)) / self.span**2
 
     def start(self, obs: np.ndarray) -> None:
         self.env.start(self.blank)
@@ -101,13 +93,62 @@ class BatchHistory(History):
         self.clear_summary(obs)
 
     def advance(self, action: int, obs: np.ndarray) -> float:
-        reward: float = self.env.advance(action, self.blank)
+        reward = self.env.advance(action, self.blank)
         batch = self.schedule.batch[action]
         size = self.schedule.count_pull(action)
         if size:
             self.record(action, float(size), reward, obs)
             noise = self.variances[batch] / self.counts[action]
             self.show_arm(action, _PRIOR_PULLS * (1 + 4 * noise), obs)
-        self.steps[0] += 1
-        obs[2 * len(self.counts)] = self.steps[0] / self.length
+        self.steps += 1
+        obs[2 * len(self.counts)] = self.steps / self.length
+        return reward
+
+
+@compiled
+class ClickHistory(History):
+    """The history summary of each topic's released clicks, then the last step's, topic by topic.
+
+    `slate` is the array in which the problem lists the topics that the action chose.
+    """
+
+    def __init__(self, env: Released, slate: np.ndarray) -> None:
+        super().__init__(env)
+        self.slate = slate
+        both = gym.spaces.Tuple([self.observation_space, env.observation_space])
+        self.observation_space = gym.spaces.flatten_space(both)
+
+    def advance(self, action: int | np.ndarray, obs: np.ndarray) -> float:
+        n_topics = len(self.counts)
+        clicks = obs[2 * n_topics + 1 :]
+        reward = self.env.advance(action, clicks)
+        for topic in self.slate:
+            self.record(topic, 1.0, float(clicks[topic]), obs)
+        self.steps += 1
+        obs[2 * n_topics] = self.steps / self.length
+        return reward
+
+
+@compiled
+class MeanReport:
+    """Replaces the observation with its mean so far: each weight times the estimated share."""
+
+    def __init__(self, env: PrivatizeReport) -> None:
+        self.env, self.observation_space = env, env.observation_space
+        self.sums, self.steps = np.zeros(len(env.weights)), 0
+
+    def reseed(self, seed: int | None) -> None:
+        self.env.reseed(seed)
+
+    def start(self, obs: np.ndarray) -> None:
+        self.env.start(obs)
+        self.sums.fill(0.0)
+        self.steps = 0
+
+    def advance(self, action: int, obs: np.ndarray) -> float:
+        reward = self.env.advance(action, obs)
+        self.steps += 1
+        for j in range(len(self.sums)):
+            self.sums[j] += float(obs[j])
+            obs[j] = self.sums[j] / self.steps
         return reward

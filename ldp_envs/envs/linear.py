@@ -1,10 +1,12 @@
 """`PrivateLinearBandit-v0`."""
 
 import math
-from typing import Any
 
-from ldp_envs.envs.base import PrivateEnv, with_private_contexts, with_private_rewards
-from ldp_envs.problems.alike import make_linear
+from ldp_envs.checks import check_number
+from ldp_envs.envs.assembly import Noise, Privacy
+from ldp_envs.envs.base import PrivateEnv
+from ldp_envs.problems.alike import AlikeUsers
+from ldp_envs.problems.linear import LinearArms
 
 
 class PrivateLinearBandit(PrivateEnv):
@@ -22,11 +24,12 @@ class PrivateLinearBandit(PrivateEnv):
         context_epsilon: float = math.inf,
         epsilon: float | None = None,
         delta: float | None = None,
-        mechanism: Any = "rr",
+        mechanism: Noise = "rr",
         horizon: int = 1000,
         render_mode: str | None = None,
     ) -> None:
         linear = n_arms, dim, features, shared, instance_seed, horizon
-        problem = make_linear(*linear, diversity=diversity)
-        released = with_private_rewards(problem, mechanism, epsilon, delta)
-        super().__init__(with_private_contexts(released, context_epsilon), None, render_mode)
+        diversity = check_number("diversity", diversity, 0, 1)
+        problem = LinearArms(*linear) if diversity == 1 else AlikeUsers(*linear, diversity)
+        privacy = Privacy(epsilon, delta, mechanism, context_epsilon=context_epsilon)
+        super().__init__(problem, privacy, render_mode)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ldp_envs import _style
 from ldp_envs.core.feedback import Feedback
+from ldp_envs.core.protocols import Layer
 from ldp_envs.envs.history import History
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -23,7 +24,7 @@ _WORDS = {
 class Screen:
     """For each arm, how many rewards were released and their mean."""
 
-    def __init__(self, mode: str, facts: Feedback, names: Sequence[str], summary: Any) -> None:
+    def __init__(self, mode: str, facts: Feedback, names: Sequence[str], summary: Layer) -> None:
         self.mode, self.facts, self.names = mode, facts, names
         self.history = summary if isinstance(summary, History) else None
         self.arm_word, self.count_word = _WORDS.get(facts.form, ("arm", "pulls"))
@@ -36,7 +37,7 @@ class Screen:
         if self.mode == "human":
             self.render()
 
-    def record(self, action: Any, reward: float) -> None:
+    def record(self, action: int | np.ndarray, reward: float) -> None:
         self.steps += 1
         if self.history is None:
             self.counts[action] += 1
@@ -44,7 +45,7 @@ class Screen:
         if self.mode == "human":
             self.render()
 
-    def render(self) -> Any:
+    def render(self) -> str | np.ndarray | None:
         if self.mode == "ansi":
             return self._text()
         canvas = self._draw().canvas
@@ -66,7 +67,7 @@ class Screen:
             plt.close(self._figure)
         self._figure = None
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_figure": None}
 
     def _rows(self) -> tuple[list[str], np.ndarray, np.ndarray]:

@@ -10,17 +10,19 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from ldp_envs.checks import check_choice, check_count
 from ldp_envs.envs import ENV_IDS
 from ldp_envs.envs._batch import Batch
 from ldp_envs.envs._replicas import replicate
-from ldp_envs.wrappers._members import final_info, reset_mask, spread_seed
+from ldp_envs.envs.base import PrivateEnv
+from ldp_envs.wrappers._members import HasMembers, Seeds, final_info, reset_mask, spread_seed
 
 MAX_ENVS = 100_000
 
 
-class PrivateVectorEnv(VectorEnv):
+class PrivateVectorEnv(VectorEnv, HasMembers):
     """What `gym.make_vec` returns for our ids. Other arguments are those of the single env.
 
     Args:
@@ -34,13 +36,13 @@ class PrivateVectorEnv(VectorEnv):
 
     def __init__(
         self,
-        env_id: str,
+        entry_point: Callable[..., PrivateEnv],
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         engine: str = "auto",
         render_mode: str | None = None,
-        **kwargs: Any,
+        **kwargs: object,
     ) -> None:
         if render_mode is not None:
             raise ValueError(
@@ -53,7 +55,7 @@ class PrivateVectorEnv(VectorEnv):
         self._mode = AutoresetMode(check_choice("autoreset_mode", mode, modes))
         self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
 
-        single: Any = load_env_creator(str(gym.spec(env_id).entry_point))(**kwargs)
+        single = entry_point(**kwargs)
         self.single_observation_space = single.observation_space
         self.single_action_space = single.action_space
         self.observation_space = batch_space(single.observation_space, n)
@@ -74,8 +76,8 @@ class PrivateVectorEnv(VectorEnv):
         return self._batch.engine
 
     def reset(
-        self, *, seed: Any = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+        self, *, seed: Seeds = None, options: dict[str, object] | None = None
+    ) -> tuple[np.ndarray, dict[str, object]]:
         """Restart all sub-envs, or those in `options["reset_mask"]`.
 
         With a list of seeds, sub-env i is the single env under `seed[i]`, bit for bit.
@@ -83,7 +85,7 @@ class PrivateVectorEnv(VectorEnv):
         mask, seeds = reset_mask(options, self.num_envs), spread_seed(seed, self.num_envs)
         if self._ended is None and not mask.all():
             raise ResetNeeded("the first reset() must restart every sub-env; give no reset_mask")
-        if seed is not None and not np.iterable(seed):
+        if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))  # np_random, which we never use
         for i in np.flatnonzero(mask).tolist():
             self._singles[i].reseed(seeds[i])
@@ -91,7 +93,9 @@ class PrivateVectorEnv(VectorEnv):
         self._ended = self._batch.steps_left == 0
         return self._batch.obs.copy(), {}
 
-    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict]:
         if self._ended is None:
             raise ResetNeeded("the episodes have not begun; call reset() before step()")
         if self._mode is AutoresetMode.DISABLED and self._ended.any():
@@ -108,7 +112,7 @@ class PrivateVectorEnv(VectorEnv):
         self._ended = self._batch.steps_left == 0
         return self._batch.obs.copy(), rewards, terminated, np.zeros(self.num_envs, bool), info
 
-    def _checked(self, actions: Any) -> np.ndarray:
+    def _checked(self, actions: ArrayLike) -> np.ndarray:
         """Compiled code checks no index, so all of them are checked here."""
         given, shape = np.asarray(actions), self._batch.actions.shape
         if given.shape != shape:
@@ -124,7 +128,7 @@ class PrivateVectorEnv(VectorEnv):
         return given
 
     @property
-    def _members(self) -> list[Any]:
+    def _members(self) -> list[PrivateEnv]:  # type: ignore[override]
         """The sub-envs, in their present state."""
         self._batch.write_back()
         return self._singles
@@ -139,4 +143,5 @@ def __getattr__(name: str) -> Callable[..., PrivateVectorEnv]:
     """An entry point for each id. Gymnasium passes no id, and only a text survives `to_json`."""
     if name not in ENV_IDS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return functools.partial(PrivateVectorEnv, name)
+    entry_point: Any = load_env_creator(str(gym.spec(name).entry_point))
+    return functools.partial(PrivateVectorEnv, entry_point)

@@ -170,6 +170,7 @@ class _Resolver(ast.NodeTransformer):
             return self.best_by_key(node, "argmax" if target is max else "argmin")
         if isinstance(target, np.ufunc) and len(node.args) > target.nin:
             raise self.refusal(f"an output for {name} escapes the bounds checks", node)
+        target = np.float64 if target is float else target  # numba's float takes no bool
         has_base = target is math.log and len(node.args) == 2
         node.func = name_of("log_to_base", node) if has_base else self.constant(target, name, node)
         node.args = [self.visit(argument) for argument in node.args]

@@ -4,9 +4,12 @@ import math
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ldp_envs.accounting import Release
 from ldp_envs.checks import check_bounds, check_epsilon
+from ldp_envs.core.registry import Registry
+from ldp_envs.jit import compiles_as
 
 
 class Mechanism:
@@ -25,7 +28,7 @@ class Mechanism:
         """What one use costs, for the accountant."""
         return Release(channel, self.epsilon, self.delta)
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         if name in vars(self):
             raise AttributeError(f"{name} is fixed; build a new {type(self).__name__} instead")
         super().__setattr__(name, value)
@@ -33,6 +36,10 @@ class Mechanism:
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={getattr(self, name)!r}" for name in self._arguments)
         return f"{type(self).__name__}({arguments})"
+
+
+def _privatize_one(self: "NumberMechanism", value: float, rng: np.random.Generator) -> float:
+    return self.release(value, rng)
 
 
 class NumberMechanism(Mechanism):
@@ -81,7 +88,8 @@ class NumberMechanism(Mechanism):
         for i in range(len(values)):
             out[i] = self.release(float(values[i]), rng)
 
-    def privatize(self, value: Any, rng: np.random.Generator | int | None = None) -> Any:
+    @compiles_as(_privatize_one)  # so that a compiled override can call `super().privatize`
+    def privatize(self, value: ArrayLike, rng: np.random.Generator | int | None = None) -> Any:
         """Release a number as a float, or each entry of an array as a new array."""
         values, rng = as_numbers(value), np.random.default_rng(rng)
         out = np.empty(values.size)
@@ -103,8 +111,26 @@ class VectorMechanism(Mechanism):
         """Write the release of `values`, a flat float array, into `out`."""
         raise NotImplementedError
 
+    def privatize(
+        self, value: ArrayLike, rng: np.random.Generator | int | None = None
+    ) -> np.ndarray:
+        """Release one vector, or each vector along the last axis of an array."""
+        values, rng = as_numbers(value), np.random.default_rng(rng)
+        if values.shape[-1:] != (self.dim,):
+            raise ValueError(f"expected vectors of dim {self.dim}, got shape {values.shape}")
+        out = np.empty(values.shape)
+        for row, target in zip(
+            values.reshape(-1, self.dim), out.reshape(-1, self.dim), strict=True
+        ):
+            self.release_into(row, target, rng)
+        return out
 
-def as_numbers(value: Any) -> np.ndarray:
+
+NUMBER_MECHANISMS: Registry[type[NumberMechanism]] = Registry("mechanism")
+OTHER_MECHANISMS: Registry[type[Mechanism]] = Registry("mechanism")  # for vectors and streams
+
+
+def as_numbers(value: ArrayLike) -> np.ndarray:
     """The value as float64. Errors do not quote it, since it is the secret."""
     values = np.asarray(value)
     if values.dtype.kind not in "biuf":

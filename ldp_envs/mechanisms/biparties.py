@@ -13,17 +13,19 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ldp_envs._vectors import draw_index
-from ldp_envs.jit import compilable
-from ldp_envs.mechanisms.categories import check_shares, check_weights
+from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.categories import CATEGORY_MECHANISMS, check_shares, check_weights
 from ldp_envs.mechanisms.counting import CountingMechanism, redraw_chance
 from ldp_envs.mechanisms.numbers import flip_chance
 
 _LEAST_PART = 1e-5  # of ε, for each party: with less, rounding would erase its signal
 
 
-@compilable
+@CATEGORY_MECHANISMS.entry("bi-parties")
+@compiled
 class BiParties(CountingMechanism):
     """Randomised response on the heaviest categories, and a noisy bit for each of the rest.
 
@@ -40,11 +42,10 @@ class BiParties(CountingMechanism):
     """
 
     _arguments = ("epsilon", "weights")
-    k: int
-    ranks: np.ndarray  # 0 for the heaviest category, and k for every light one
-    redraw: float
 
-    def __init__(self, epsilon: float, weights: Any, *, prior: Any = None) -> None:
+    def __init__(
+        self, epsilon: float, weights: ArrayLike, *, prior: ArrayLike | None = None
+    ) -> None:
         values = check_weights(weights)
         super().__init__(epsilon, len(values))
         self.weights = tuple(values.tolist())
@@ -53,6 +54,7 @@ class BiParties(CountingMechanism):
         self.k, self.epsilon_heavy, self.epsilon_light = _search(
             self.epsilon, (values[order] / values.max()) ** 2, shares[order]
         )
+        # 0 for the heaviest category, and k for every light one
         self.ranks = np.minimum(np.argsort(order), self.k)
         self.redraw = redraw_chance(self.epsilon_heavy, self.k + 1)
         heavy, flip = self.ranks < self.k, flip_chance(self.epsilon_light)

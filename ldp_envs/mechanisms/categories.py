@@ -4,11 +4,13 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ldp_envs.checks import MAX_MAGNITUDE, check_count, check_number
+from ldp_envs.core.registry import Registry
 from ldp_envs.mechanisms.base import Mechanism
 
 MAX_CATEGORIES = 100_000
@@ -44,8 +46,8 @@ class CategoryMechanism(Mechanism):
     lowest: np.ndarray
     highest: np.ndarray
 
-    def __init__(self, epsilon: float, n_categories: int) -> None:
-        super().__init__(epsilon)
+    def __init__(self, epsilon: float, n_categories: int, delta: float = 0.0) -> None:
+        super().__init__(epsilon, delta)
         self.n_categories = check_count("n_categories", n_categories, MAX_CATEGORIES)
 
     def release_indicator(self, category: int, out: np.ndarray, rng: np.random.Generator) -> None:
@@ -68,32 +70,39 @@ class CategoryMechanism(Mechanism):
         """For each category, the most variance that one report adds to its estimate."""
         raise NotImplementedError
 
-    def privatize(self, categories: Any, rng: Seed = None) -> np.ndarray:
+    def privatize(self, categories: ArrayLike, rng: Seed = None) -> np.ndarray:
         """A report for each category. Without `rng`, every draw comes from the operating system."""
         values = as_indices("categories", categories, self.n_categories)
-        reports = np.concatenate(list(self._report_chunks(values.ravel(), rng)))
+        uniform = _system_uniform if rng is None else np.random.default_rng(rng).random
+        draws, chunks = self._draws_each, self._chunks(values.ravel())
+        reports = np.concatenate([self._reports(c, uniform((len(c), draws))) for c in chunks])
         return reports.reshape(values.shape + reports.shape[1:])[()]
 
-    def histogram(self, reports: Any, *, nonnegative: bool = False) -> np.ndarray:
+    def histogram(self, reports: ArrayLike, *, nonnegative: bool = False) -> np.ndarray:
         """Unbiased counts, or the nearest `nonnegative` ones that sum to the number of users."""
         counts, users = self._unbiased_counts(np.asarray(reports))
         return project(counts, users) if nonnegative else counts
 
-    def standard_errors(self, reports: Any) -> np.ndarray:
+    def standard_errors(self, reports: ArrayLike) -> np.ndarray:
         """The standard error of each unbiased count, computed from the reports alone."""
         return self._with_errors(*self._unbiased_counts(np.asarray(reports))).standard_errors
 
-    def collect(self, categories: Any, rng: Seed = None, *, nonnegative: bool = False) -> Histogram:
+    def collect(
+        self, categories: ArrayLike, rng: Seed = None, *, nonnegative: bool = False
+    ) -> Histogram:
         """`privatize` and `histogram` a chunk of users at a time, so that no report is kept."""
         values = as_indices("categories", categories, self.n_categories).ravel()
-        chunks = self._report_chunks(values, rng)
+        rng = None if rng is None else np.random.default_rng(rng)
+        chunks = (self.privatize(chunk, rng) for chunk in self._chunks(values))
         counts = sum(map(self.histogram, chunks), np.zeros(self.n_categories))
         result = self._with_errors(counts, len(values))
         if nonnegative:
             return Histogram(project(counts, result.users), result.standard_errors, result.users)
         return result
 
-    def expected_error(self, weights: Any = None, *, prior: Any = None) -> float:
+    def expected_error(
+        self, weights: ArrayLike | None = None, *, prior: ArrayLike | None = None
+    ) -> float:
         """Σ w²·E[(estimate − count)²] per user, if categories are equally common or as `prior`."""
         size = self.n_categories
         weights = np.ones(size) if weights is None else check_weights(weights, size)
@@ -102,13 +111,14 @@ class CategoryMechanism(Mechanism):
     def _with_errors(self, counts: np.ndarray, users: int) -> Histogram:
         return Histogram(counts, np.sqrt(self._count_variances(project(counts, users))), users)
 
-    def _report_chunks(self, categories: np.ndarray, rng: Seed) -> Iterator[np.ndarray]:
-        uniform = _system_uniform if rng is None else np.random.default_rng(rng).random
-        width = self._draws_each
-        size = min(_CHUNK_USERS, _CHUNK_DRAWS // width)
+    def _chunks(self, categories: np.ndarray) -> Iterator[np.ndarray]:
+        size = min(_CHUNK_USERS, _CHUNK_DRAWS // self._draws_each)
         for start in range(0, max(len(categories), 1), size):
-            chunk = categories[start : start + size]
-            yield self._reports(chunk, uniform((len(chunk), width)))
+            yield categories[start : start + size]
+
+
+# Its order is from simple to elaborate, since each elaborate one imports the simple ones.
+CATEGORY_MECHANISMS: Registry[type[CategoryMechanism]] = Registry("mechanism")
 
 
 def _system_uniform(shape: tuple[int, int]) -> np.ndarray:
@@ -132,7 +142,7 @@ def project(counts: np.ndarray, users: int) -> np.ndarray:
     return np.maximum(counts - levels.max(), 0.0)
 
 
-def as_indices(name: str, value: Any, count: int) -> np.ndarray:
+def as_indices(name: str, value: ArrayLike, count: int) -> np.ndarray:
     """Whole numbers below `count`. The error does not quote the value, since it is the secret."""
     values = np.asarray(value)
     kind = values.dtype.kind
@@ -142,7 +152,7 @@ def as_indices(name: str, value: Any, count: int) -> np.ndarray:
     return values.astype(np.int64, copy=False)
 
 
-def check_weights(weights: Any, count: int | None = None) -> np.ndarray:
+def check_weights(weights: ArrayLike, count: int | None = None) -> np.ndarray:
     """A positive weight for each category."""
     values = _one_each("weights", weights, count)
     if not values.all():
@@ -150,7 +160,7 @@ def check_weights(weights: Any, count: int | None = None) -> np.ndarray:
     return values
 
 
-def check_shares(name: str, shares: Any, count: int) -> np.ndarray:
+def check_shares(name: str, shares: ArrayLike | None, count: int) -> np.ndarray:
     """Shares or counts scaled to sum to 1. None stands for equal shares."""
     values = np.ones(count) if shares is None else _one_each(name, shares, count)
     if not values.any():
@@ -158,7 +168,7 @@ def check_shares(name: str, shares: Any, count: int) -> np.ndarray:
     return values / values.sum()
 
 
-def _one_each(name: str, value: Any, count: int | None) -> np.ndarray:
+def _one_each(name: str, value: ArrayLike, count: int | None) -> np.ndarray:
     if isinstance(value, str | dict | set) or not np.iterable(value):
         raise ValueError(f"{name} must be a list with a number for each category, got {value!r}")
     values = [check_number(f"each of {name}", item, 0, MAX_MAGNITUDE) for item in value]

@@ -4,11 +4,17 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ldp_envs._vectors import draw_index
 from ldp_envs.accounting import Release
-from ldp_envs.jit import compilable
-from ldp_envs.mechanisms.categories import CategoryMechanism, as_indices, round_up
+from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.categories import (
+    CATEGORY_MECHANISMS,
+    CategoryMechanism,
+    as_indices,
+    round_up,
+)
 from ldp_envs.mechanisms.numbers import flip_chance
 
 
@@ -21,7 +27,7 @@ class CountingMechanism(CategoryMechanism):
     p: np.ndarray
     q: np.ndarray
 
-    def _set_chances(self, p: Any, q: Any, draws_each: int) -> None:
+    def _set_chances(self, p: ArrayLike, q: ArrayLike, draws_each: int) -> None:
         self.p, self.q = np.full(self.n_categories, p), np.full(self.n_categories, q)
         self.lowest, self.highest = -self.q / (self.p - self.q), (1 - self.q) / (self.p - self.q)
         self._draws_each = draws_each
@@ -66,7 +72,8 @@ def redraw_chance(epsilon: float, values: int) -> float:
     return round_up(values * odds / (1 + (values - 1) * odds))
 
 
-@compilable
+@CATEGORY_MECHANISMS.entry("krr")
+@compiled
 class KRR(CountingMechanism):
     """Randomised response over D categories (Kairouz, Bonawitz and Ramage 2016).
 
@@ -77,8 +84,6 @@ class KRR(CountingMechanism):
     >>> krr.p.round(6), krr.histogram([0, 0, 0, 1, 1]).round(6)
     (array([0.75, 0.75]), array([3.5, 1.5]))
     """
-
-    redraw: float
 
     def __init__(self, epsilon: float, n_categories: int) -> None:
         super().__init__(epsilon, n_categories)
@@ -117,7 +122,8 @@ class _IndependentBits(CountingMechanism):
         return reports
 
 
-@compilable
+@CATEGORY_MECHANISMS.entry("unary-rr")
+@compiled
 class UnaryRR(_IndependentBits):
     """Each bit of the one-hot vector through randomised response at ε/2 (as in basic RAPPOR).
 
@@ -130,7 +136,8 @@ class UnaryRR(_IndependentBits):
         self._set_chances(1 - flip, flip, self.n_categories)
 
 
-@compilable
+@CATEGORY_MECHANISMS.entry("oue")
+@compiled
 class OUE(_IndependentBits):
     """Optimised unary encoding: a noisy bit a category (Wang, Blocki, Li and Jha 2017).
 
@@ -143,7 +150,8 @@ class OUE(_IndependentBits):
         self._set_chances(0.5, flip_chance(self.epsilon), self.n_categories)
 
 
-@compilable
+@CATEGORY_MECHANISMS.entry("subset-selection")
+@compiled
 class SubsetSelection(CountingMechanism):
     """A random set of categories that is likelier to hold the truth (Ye and Barg 2018).
 
@@ -154,9 +162,6 @@ class SubsetSelection(CountingMechanism):
     >>> SubsetSelection(1.0, 40).size
     11
     """
-
-    size: int
-    omit: float
 
     def __init__(self, epsilon: float, n_categories: int) -> None:
         super().__init__(epsilon, n_categories)

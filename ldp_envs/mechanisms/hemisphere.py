@@ -1,20 +1,20 @@
 """The hemisphere mechanism for a vector of bounded length (Duchi, Jordan and Wainwright 2018)."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from ldp_envs._vectors import draw_direction
 from ldp_envs.checks import MAX_MAGNITUDE, check_count, check_number
-from ldp_envs.jit import compilable
-from ldp_envs.mechanisms.base import VectorMechanism, as_numbers
+from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.base import OTHER_MECHANISMS, VectorMechanism
 from ldp_envs.mechanisms.numbers import flip_chance
 
 _LARGEST = float(np.finfo(float).max)
 
 
-@compilable
+@OTHER_MECHANISMS.entry("hemisphere")
+@compiled
 class Hemisphere(VectorMechanism):
     """Clips a vector g to `radius` and releases a random direction that leans towards it.
 
@@ -28,9 +28,6 @@ class Hemisphere(VectorMechanism):
     """
 
     _arguments = ("epsilon", "dim", "radius")
-    radius: float
-    flip: float
-    length: float
 
     def __init__(self, epsilon: float, dim: int, radius: float = 1) -> None:
         super().__init__(epsilon)
@@ -58,15 +55,3 @@ class Hemisphere(VectorMechanism):
         scale = self.length if towards == (overlap >= 0) else -self.length
         for i in range(len(out)):
             out[i] = float(out[i]) * scale
-
-    def privatize(self, value: Any, rng: np.random.Generator | int | None = None) -> np.ndarray:
-        """Release one vector, or each vector along the last axis of an array."""
-        values, rng = as_numbers(value), np.random.default_rng(rng)
-        if values.shape[-1:] != (self.dim,):
-            raise ValueError(f"expected vectors of dim {self.dim}, got shape {values.shape}")
-        out = np.empty(values.shape)
-        for row, target in zip(
-            values.reshape(-1, self.dim), out.reshape(-1, self.dim), strict=True
-        ):
-            self.release_into(row, target, rng)
-        return out

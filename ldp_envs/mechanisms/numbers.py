@@ -6,8 +6,8 @@ import numpy as np
 
 from ldp_envs.accounting import Release, gaussian_sigma
 from ldp_envs.checks import check_count, check_delta
-from ldp_envs.jit import compilable, helper
-from ldp_envs.mechanisms.base import NumberMechanism
+from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.base import NUMBER_MECHANISMS, NumberMechanism
 
 
 def flip_chance(epsilon: float) -> float:
@@ -15,7 +15,6 @@ def flip_chance(epsilon: float) -> float:
     return math.ceil(2.0**53 / (math.exp(epsilon) + 1)) / 2.0**53
 
 
-@helper
 def draw_exponential(rng: np.random.Generator) -> float:
     """An exponential draw with no largest value.
 
@@ -28,7 +27,8 @@ def draw_exponential(rng: np.random.Generator) -> float:
     return passed + draw
 
 
-@compilable
+@NUMBER_MECHANISMS.entry("rr")
+@compiled
 class RandomizedResponse(NumberMechanism):
     """One random bit, rescaled to be unbiased (Warner 1965).
 
@@ -40,10 +40,6 @@ class RandomizedResponse(NumberMechanism):
     """
 
     two_valued = True
-    flip: float
-    slope: float
-    zero: float
-    one: float
 
     def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
         super().__init__(epsilon, low, high)
@@ -56,15 +52,14 @@ class RandomizedResponse(NumberMechanism):
         return self.one if rng.random() < self.flip + self.slope * unit else self.zero
 
 
-@compilable
+@NUMBER_MECHANISMS.entry("laplace")
+@compiled
 class Laplace(NumberMechanism):
     """Laplace noise of scale 1/ε (Dwork, McSherry, Nissim and Smith 2006).
 
     Privacy: moving the input by at most 1 changes the log density by at most ε. That is a
     statement about real numbers; for real people's data prefer `DiscreteLaplace`.
     """
-
-    scale: float
 
     def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
         super().__init__(epsilon, low, high)
@@ -78,7 +73,8 @@ class Laplace(NumberMechanism):
         return Release(channel, self.epsilon, noise="laplace")
 
 
-@compilable
+@NUMBER_MECHANISMS.entry("discrete-laplace")
+@compiled
 class DiscreteLaplace(NumberMechanism):
     """Round at random to a grid of g `steps`, then add an integer k with P(k) ∝ e^(−ε|k|/g).
 
@@ -87,8 +83,6 @@ class DiscreteLaplace(NumberMechanism):
     """
 
     _arguments = ("epsilon", "low", "high", "steps")
-    steps: int
-    scale: float
 
     def __init__(self, epsilon: float, *, low: float = 0, high: float = 1, steps: int = 64) -> None:
         super().__init__(epsilon, low, high)
@@ -105,7 +99,8 @@ class DiscreteLaplace(NumberMechanism):
         return (rounded + up - down) / self.steps
 
 
-@compilable
+@NUMBER_MECHANISMS.entry("piecewise")
+@compiled
 class Piecewise(NumberMechanism):
     """A bounded release that is likely to fall near the input (Wang et al., ICDE 2019).
 
@@ -113,9 +108,6 @@ class Piecewise(NumberMechanism):
     probability h/(h + 1), and the rest of [−C, C] the remainder. Privacy: the density takes two
     values, whose ratio is h² = e^ε. As with `Laplace`, a release's low bits can tell more.
     """
-
-    reach: float
-    outside: float
 
     def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
         super().__init__(epsilon, low, high)
@@ -136,7 +128,8 @@ class Piecewise(NumberMechanism):
         return (point + 1) / 2
 
 
-@compilable
+@NUMBER_MECHANISMS.entry("gaussian")
+@compiled
 class Gaussian(NumberMechanism):
     """Gaussian noise with the least σ that is (ε, δ)-private; see `accounting.gaussian_sigma`.
 
@@ -147,7 +140,6 @@ class Gaussian(NumberMechanism):
     """
 
     _arguments = ("epsilon", "delta", "low", "high")
-    scale: float
 
     def __init__(self, epsilon: float, delta: float, *, low: float = 0, high: float = 1) -> None:
         super().__init__(epsilon, low, high, check_delta(delta, "Gaussian noise"))

@@ -67,10 +67,10 @@ class OpenDPMechanism(NumberMechanism):
             value = math.floor(value) + int(rng.random() < value % 1)
         return float(self.measurement(value))
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "OpenDPMechanism":
+    def __deepcopy__(self, memo: dict[int, object]) -> "OpenDPMechanism":
         return self  # it has no state to copy, and a measurement cannot be copied
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> str:
         raise TypeError("an OpenDP measurement cannot be pickled; build one in each process")
 
 

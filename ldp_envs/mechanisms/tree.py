@@ -10,10 +10,11 @@ are computed from the noisy blocks, so they cost what L noisy sums cost.
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ldp_envs.checks import MAX_HORIZON, check_bounds, check_count
-from ldp_envs.jit import compilable
-from ldp_envs.mechanisms.base import Mechanism, as_numbers
+from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.base import OTHER_MECHANISMS, Mechanism, as_numbers
 
 
 def tree_levels(horizon: int) -> int:
@@ -21,32 +22,25 @@ def tree_levels(horizon: int) -> int:
     return horizon.bit_length()
 
 
-@compilable
+@compiled
 class NoisyTree:
     """The running total of vectors. Each entry of a block gets Laplace or Gaussian noise.
 
     The caller bounds the items and chooses the `scale`. Only `total` may be released.
     """
 
-    horizon: int
-    scale: float
-    gaussian: bool
-    n_items: np.ndarray
-    exact: np.ndarray
-    noise: np.ndarray  # row j: the summed noise of the j largest blocks now in use
-    total: np.ndarray
-
     def __init__(self, size: int, horizon: int, scale: float, gaussian: bool) -> None:
         self.horizon, self.scale, self.gaussian = horizon, scale, gaussian
-        self.n_items = np.zeros(1, np.int64)
+        self.n_items = 0
         self.exact, self.total = np.zeros(size), np.zeros(size)
+        # Row j is the summed noise of the j largest blocks now in use.
         self.noise = np.zeros((tree_levels(horizon) + 1, size))
 
     def extend_by(self, item: np.ndarray, rng: np.random.Generator) -> None:
-        if self.n_items[0] == self.horizon:
+        if self.n_items == self.horizon:
             raise ValueError("the tree counter has reached its horizon; build a new one")
-        self.n_items[0] += 1
-        blocks, rest = 0, self.n_items[0]
+        self.n_items += 1
+        blocks, rest = 0, self.n_items
         while rest:
             blocks, rest = blocks + 1, rest & (rest - 1)
         # Only the smallest block is new. It ends at this item.
@@ -57,6 +51,7 @@ class NoisyTree:
             self.total[i] = self.exact[i] + self.noise[blocks, i]
 
 
+@OTHER_MECHANISMS.entry("tree-counter")
 class TreeCounter(Mechanism):
     """Releases a running total after every item, at one cost of ε for the whole stream.
 
@@ -78,7 +73,7 @@ class TreeCounter(Mechanism):
         scale = (self.high - self.low) * tree_levels(self.horizon) / self.epsilon
         self._tree = NoisyTree(1, self.horizon, scale, gaussian=False)
 
-    def privatize(self, value: Any, rng: np.random.Generator | int | None = None) -> Any:
+    def privatize(self, value: ArrayLike, rng: np.random.Generator | int | None = None) -> Any:
         """Add a number, or each entry of a flat array in turn, and release the total after each.
 
         The stream carries on from the last call.
@@ -86,7 +81,7 @@ class TreeCounter(Mechanism):
         values = as_numbers(value).clip(self.low, self.high)
         if values.ndim > 1:
             raise ValueError(f"expected a number or a flat array, got shape {values.shape}")
-        seen = int(self._tree.n_items[0])
+        seen = self._tree.n_items
         if seen + values.size > self.horizon:
             raise ValueError(
                 f"{seen + values.size:,} items exceed horizon={self.horizon}; nothing was released"

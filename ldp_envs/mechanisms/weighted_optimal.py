@@ -9,17 +9,24 @@ import decimal
 import functools
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ldp_envs.jit import compilable
-from ldp_envs.mechanisms.categories import GRID, CategoryMechanism, as_indices, check_weights
+from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.categories import (
+    CATEGORY_MECHANISMS,
+    GRID,
+    CategoryMechanism,
+    as_indices,
+    check_weights,
+)
 
 MAX_OPTIMISED = 64
 
 
-@compilable
+@CATEGORY_MECHANISMS.entry("weighted-optimal")
+@compiled
 class WeightedOptimal(CategoryMechanism):
     """A random set of categories, with sets and chances optimised for the weights.
 
@@ -36,10 +43,8 @@ class WeightedOptimal(CategoryMechanism):
 
     _arguments = ("epsilon", "weights")
     _draws_each = 1
-    cumulative: np.ndarray
-    estimates: np.ndarray  # what each report adds to the counts
 
-    def __init__(self, epsilon: float, weights: Any) -> None:
+    def __init__(self, epsilon: float, weights: ArrayLike) -> None:
         values = check_weights(weights)
         if len(values) > MAX_OPTIMISED:
             raise ValueError(
@@ -51,7 +56,7 @@ class WeightedOptimal(CategoryMechanism):
         self.sets, tickets = _design(self.epsilon, self.weights)
         verify(tickets, self.epsilon)
         self.table, self.cumulative = tickets / GRID, tickets.cumsum(axis=1) / GRID
-        self.estimates = _least_variance_estimates(self.table)
+        self.estimates = _least_variance_estimates(self.table)  # what a report adds to the counts
         self.lowest, self.highest = self.estimates.min(axis=0), self.estimates.max(axis=0)
         for array in (self.sets, self.table, self.cumulative):
             array.flags.writeable = False

@@ -1,1 +1,1 @@
-"""The raw Gymnasium environments. They add no noise; users reach them through the private ids."""
+"""Our five problems, and the env that holds any problem. Nothing here adds noise."""

@@ -5,17 +5,15 @@ they cluster, the first arm that looks good keeps looking good, and the others a
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from ldp_envs._vectors import dot, draw_direction
-from ldp_envs.checks import check_number
-from ldp_envs.jit import compilable, plain
+from ldp_envs._vectors import dot, draw_direction, plain
+from ldp_envs.jit import compiled
 from ldp_envs.problems.linear import LinearArms
 
 
-@compilable
+@compiled
 class AlikeUsers(LinearArms):
     """Each context is the unit vector along (1 − diversity)·e + diversity·u.
 
@@ -23,10 +21,17 @@ class AlikeUsers(LinearArms):
     around axis a mod `dim`.
     """
 
-    diversity: float
-
-    def __init__(self, *linear: Any, diversity: float) -> None:
-        super().__init__(*linear)
+    def __init__(
+        self,
+        n_arms: int,
+        dim: int,
+        features: str,
+        shared: bool,
+        instance_seed: int | None,
+        horizon: int,
+        diversity: float,
+    ) -> None:
+        super().__init__(n_arms, dim, features, shared, instance_seed, horizon)
         self.diversity = diversity
 
     def next_user(self, obs: np.ndarray) -> None:
@@ -48,10 +53,4 @@ class AlikeUsers(LinearArms):
             mean = (1 + dot(thetas[arm % len(thetas)], contexts[arm % rows])) / 2
             self.means[arm] = mean
             best = max(best, mean)
-        self.best[0] = best
-
-
-def make_linear(*linear: Any, diversity: float) -> LinearArms:
-    """Plain `LinearArms(*linear)`, unless the users are to be alike."""
-    diversity = check_number("diversity", diversity, 0, 1)
-    return LinearArms(*linear) if diversity == 1 else AlikeUsers(*linear, diversity=diversity)
+        self.best = best

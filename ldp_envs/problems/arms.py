@@ -1,56 +1,61 @@
 """The K-armed bandit, with Bernoulli or bounded continuous rewards."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from ldp_envs.checks import MAX_ARMS, MAX_HORIZON, check_choice, check_count, check_number
-from ldp_envs.core.feedback import Feedback
+from ldp_envs.checks import MAX_ARMS, check_choice, check_count, check_number
+from ldp_envs.core.data_use import DataUse
+from ldp_envs.core.problem import Problem
 from ldp_envs.core.streams import Stream
-from ldp_envs.jit import compilable
-from ldp_envs.problems.base import Problem, box
+from ldp_envs.jit import compiled
+
+Means = Sequence[float] | np.ndarray | None
 
 _CONCENTRATION = 4.0  # a continuous reward of mean m is Beta(4m, 4(1 − m))
 
 
-@compilable
+@compiled
 class Arms(Problem):
-    """Each arm pays a reward in [0, 1] with its own mean. The observation is always 0."""
+    """Each arm pays a reward in [0, 1] with its own mean."""
 
-    fresh: bool
-    continuous: bool
-    best: np.ndarray
+    data_use = DataUse()
 
     def __init__(
-        self, means: Any, n_arms: int | None, instance_seed: int | None, rewards: str, horizon: int
+        self,
+        means: Means,
+        n_arms: int | None,
+        instance_seed: int | None,
+        rewards: str,
+        horizon: int,
     ) -> None:
         self.fresh = means is None and instance_seed is None
         self.continuous = check_choice("rewards", rewards, ("bernoulli", "beta")) == "beta"
-        means = choose_means(means, n_arms, instance_seed, default_arms=10)
-        horizon = check_count("horizon", horizon, MAX_HORIZON)
-        super().__init__(
-            Feedback(horizon, two_valued=not self.continuous), len(means), box(0, 1, 1)
-        )
-        self.means[:] = means
-        self.best = np.zeros(1)
+        self.two_valued = not self.continuous
+        chosen = choose_means(means, n_arms, instance_seed, default_arms=10)
+        super().__init__(len(chosen), horizon)
+        self.means[:] = chosen
+        self.best = 0.0  # the largest mean, kept so that no step searches for it
 
     def start(self, obs: np.ndarray) -> None:
-        self.regret[0] = self.best[0] = obs[0] = 0.0
-        for arm in range(len(self.means)):
+        self.best = 0.0
+        for arm in range(self.n_arms):
             if self.fresh:
                 self.means[arm] = self.rng.random()
-            self.best[0] = max(self.best[0], self.means[arm])
+            self.best = max(self.best, self.means[arm])
 
-    def advance(self, action: int, obs: np.ndarray) -> float:
+    def regret_of(self, action: int) -> float:
+        return self.best - self.means[action]
+
+    def pull(self, action: int, obs: np.ndarray) -> float:
         mean = self.means[action]
-        self.regret[0] += self.best[0] - mean
         if self.continuous and 0 < mean < 1:
             return self.rng.beta(_CONCENTRATION * mean, _CONCENTRATION * (1 - mean))
         return 1.0 if self.rng.random() < mean else 0.0
 
 
 def choose_means(
-    means: Any, n_arms: int | None, instance_seed: int | None, default_arms: int
+    means: Means, n_arms: int | None, instance_seed: int | None, default_arms: int
 ) -> np.ndarray:
     """The given means, checked, or uniform ones from `instance_seed`."""
     if means is None:

@@ -1,11 +1,4 @@
-"""The protocol that lets one definition of the dynamics serve `step` and the compiled loop.
-
-A problem, and every layer put around one, has three methods:
-
-    reseed(seed)                     sets its random streams; interpreted only
-    start(obs)                       begins an episode, writing the first observation
-    advance(action, obs) -> reward   takes a step, updating the observation in place
-"""
+"""Gymnasium's interface on top of a `Layer`'s, so that the dynamics are written once."""
 
 import operator
 from typing import Any
@@ -16,8 +9,6 @@ from gymnasium.error import ResetNeeded
 
 from ldp_envs.checks import MAX_HORIZON, check_count
 from ldp_envs.core.errors import IllegalActionError
-from ldp_envs.core.feedback import Feedback
-from ldp_envs.core.streams import Stream
 
 
 class Episodic(gym.Env[np.ndarray, Any]):
@@ -44,15 +35,15 @@ class Episodic(gym.Env[np.ndarray, Any]):
         raise NotImplementedError
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+        self, *, seed: int | None = None, options: dict[str, object] | None = None
+    ) -> tuple[np.ndarray, dict[str, object]]:
         self.reseed(seed)
         super().reset(seed=None if seed is None else int(seed))  # np_random, which we never use
         self.start(self._obs)
         self._steps_left = self._horizon
         return self._obs.copy(), {}
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, object]]:
         if not self._steps_left:
             state = "has not begun" if self._steps_left is None else "has reached its horizon"
             raise ResetNeeded(f"the episode {state}; call reset() before step()")
@@ -83,31 +74,8 @@ class Episodic(gym.Env[np.ndarray, Any]):
         return arm
 
 
-class Problem(Episodic):
-    """A raw bandit problem. It keeps the truth, which `step` never returns.
-
-    `means` holds each arm's expected reward for the coming step, and `regret[0]` the
-    pseudo-regret of the episode so far.
-    """
-
-    rng: np.random.Generator
-    means: np.ndarray
-    regret: np.ndarray
-
-    def __init__(
-        self, feedback: Feedback, n_arms: int, observations: gym.Space, actions: Any = None
-    ) -> None:
-        actions = gym.spaces.Discrete(n_arms) if actions is None else actions
-        super().__init__(feedback.horizon or 0, observations, actions)
-        self.feedback = feedback
-        self._stream = Stream("problem")
-        self.rng = self._stream.rng
-        self.means, self.regret = np.zeros(n_arms), np.zeros(1)
-
-    def reseed(self, seed: int | None) -> None:
-        self._stream.reset(seed)
-
-
-def box(low: Any, high: Any, size: int | tuple[int, ...]) -> gym.spaces.Box:
+def box(
+    low: float | np.ndarray, high: float | np.ndarray, size: int | tuple[int, ...]
+) -> gym.spaces.Box:
     """A float32 Box. Casting the bounds here spares Gymnasium's warning about precision."""
     return gym.spaces.Box(np.full(size, low, np.float32), np.full(size, high, np.float32))

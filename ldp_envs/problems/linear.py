@@ -2,25 +2,24 @@
 
 import numpy as np
 
-from ldp_envs._vectors import copy_into, dot, draw_direction
-from ldp_envs.checks import MAX_ARMS, MAX_DIM, MAX_HORIZON, check_choice, check_count, check_flag
-from ldp_envs.core.feedback import Context, Feedback
-from ldp_envs.jit import compilable, plain
+from ldp_envs._vectors import copy_into, dot, draw_direction, plain
+from ldp_envs.checks import MAX_ARMS, MAX_DIM, check_choice, check_count, check_flag
+from ldp_envs.core.data_use import DataUse
+from ldp_envs.core.feedback import Context
+from ldp_envs.core.problem import Problem
+from ldp_envs.jit import compiled
 from ldp_envs.problems.arms import instance_rng
-from ldp_envs.problems.base import Problem, box
 
 
-@compilable
+@compiled
 class LinearArms(Problem):
     """Each step brings a new user, as one x for all arms or one x for each.
 
     `thetas` and `contexts` each have one row, which all arms use, or a row for each arm.
     """
 
-    fresh: bool
-    thetas: np.ndarray
-    contexts: np.ndarray
-    best: np.ndarray
+    data_use = DataUse()
+    two_valued = True
 
     def __init__(
         self,
@@ -38,11 +37,8 @@ class LinearArms(Problem):
         self.fresh = instance_seed is None
         self.thetas = np.zeros((1 if shared else n_arms, dim))
         self.contexts = np.zeros((1 if features == "user" else n_arms, dim))
-        self.best = np.zeros(1)
-        horizon = check_count("horizon", horizon, MAX_HORIZON)
-        context = Context(features, dim, bool(shared))
-        feedback = Feedback(horizon, "context", two_valued=True, context=context)
-        super().__init__(feedback, n_arms, box(-1, 1, self.contexts.size))
+        self.best = 0.0  # the largest mean
+        super().__init__(n_arms, horizon, context=Context(features, dim, bool(shared)))
         self.draw_thetas(instance_rng(instance_seed))
 
     def draw_thetas(self, rng: np.random.Generator) -> None:
@@ -50,15 +46,15 @@ class LinearArms(Problem):
             draw_direction(self.thetas[row], rng)
 
     def start(self, obs: np.ndarray) -> None:
-        self.regret[0] = 0.0
         if self.fresh:
             self.draw_thetas(self.rng)
         self.next_user(obs)
 
-    def advance(self, action: int, obs: np.ndarray) -> float:
-        mean = self.means[action]
-        self.regret[0] += self.best[0] - mean
-        reward = 1.0 if self.rng.random() < mean else 0.0
+    def regret_of(self, action: int) -> float:
+        return self.best - self.means[action]
+
+    def pull(self, action: int, obs: np.ndarray) -> float:
+        reward = 1.0 if self.rng.random() < self.means[action] else 0.0
         self.next_user(obs)
         return reward
 
@@ -74,4 +70,4 @@ class LinearArms(Problem):
             mean = (1 + dot(thetas[0 if shared else arm], contexts[0 if rows == 1 else arm])) / 2
             self.means[arm] = mean
             best = mean if mean > best else best
-        self.best[0] = best
+        self.best = best

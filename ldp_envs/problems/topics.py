@@ -1,17 +1,20 @@
 """Cold start: one new user, several topics shown a step, and a click or none on each."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from ldp_envs.checks import MAX_ARMS, MAX_HORIZON, check_count
-from ldp_envs.core.feedback import Feedback
-from ldp_envs.jit import compilable, helper, plain
-from ldp_envs.problems.arms import choose_means
-from ldp_envs.problems.base import Problem, box
+from ldp_envs._vectors import Numbers, plain
+from ldp_envs.checks import MAX_ARMS, check_count
+from ldp_envs.core.data_use import DataUse
+from ldp_envs.core.problem import Problem
+from ldp_envs.jit import compiled
+from ldp_envs.problems.arms import Means, choose_means
+
+_TOTAL = "Only the total limits what is learned of the user's tastes."
 
 
-@compilable
+@compiled
 class Topics(Problem):
     """The action scores each topic, and the best `n_shown` are shown; a tie goes to the first.
 
@@ -19,14 +22,11 @@ class Topics(Problem):
     lists the topics last shown. It depends on the action alone, so it is no secret.
     """
 
-    fresh: bool
-    leaders: np.ndarray
-    shown: np.ndarray
-    best: np.ndarray
+    two_valued = True
 
     def __init__(
         self,
-        means: Any,
+        means: Means,
         n_topics: int | None,
         n_shown: int,
         instance_seed: int | None,
@@ -40,24 +40,26 @@ class Topics(Problem):
         if n_topics not in (None, size):
             raise ValueError(f"n_topics={n_topics!r} contradicts the {size} means")
         n_shown = check_count("n_shown", n_shown, size)
-        horizon = check_count("horizon", horizon, MAX_HORIZON)
-        feedback = Feedback(horizon, "slate", two_valued=True, n_shown=n_shown)
-        super().__init__(feedback, size, box(0, 1, size), box(-1, 1, size))
+        super().__init__(size, horizon)
+        self._declared = replace(self._declared, action="scores", n_shown=n_shown)
+        clicks = n_shown * self.horizon
+        self.data_use = DataUse("click", 1, clicks, (_TOTAL,) if clicks > 1 else ())
         self.means[:] = means
         self.leaders, self.shown = np.zeros(n_shown, np.int64), np.zeros(size, np.bool_)
-        self.best = np.zeros(1)
+        self.best = 0.0  # the expected clicks of the best slate
 
     def start(self, obs: np.ndarray) -> None:
-        self.regret[0] = 0.0
-        obs.fill(0.0)
         if self.fresh:
             for topic in range(len(self.means)):
                 self.means[topic] = self.rng.random()
-        self.best[0] = self.show_topics(self.means)
+        self.best = self.show_topics(self.means)
         self.leaders.fill(0)  # they are the user's favourites now, which is a secret
 
-    def advance(self, action: np.ndarray, obs: np.ndarray) -> float:
-        self.regret[0] += max(self.best[0] - self.show_topics(action), 0.0)
+    def regret_of(self, action: np.ndarray) -> float:  # type: ignore[override]
+        """This also lists the slate, which the `pull` that follows shows."""
+        return max(self.best - self.show_topics(action), 0.0)
+
+    def pull(self, action: np.ndarray, obs: np.ndarray) -> float:  # type: ignore[override]
         obs.fill(0.0)
         clicks = 0.0
         for topic in self.leaders:
@@ -70,8 +72,8 @@ class Topics(Problem):
         """List the best scored topics in `leaders`, and return their expected clicks."""
         _find_leaders(plain(scores), self.leaders)
         self.shown.fill(False)
-        for topic in self.leaders:
-            self.shown[topic] = True
+        for leader in self.leaders:
+            self.shown[leader] = True
         expected = 0.0
         for topic in range(len(self.means)):  # in one order, so that one slate has one sum
             if self.shown[topic]:
@@ -79,8 +81,7 @@ class Topics(Problem):
         return expected
 
 
-@helper
-def _find_leaders(scores: Any, leaders: np.ndarray) -> None:
+def _find_leaders(scores: Numbers, leaders: np.ndarray) -> None:
     """Fill `leaders` with the indices of the largest scores, best first, by insertion."""
     room = len(leaders)
     for topic in range(len(scores)):

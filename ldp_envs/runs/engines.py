@@ -5,18 +5,19 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import gymnasium as gym
 import numpy as np
 
 from ldp_envs import jit
 from ldp_envs.core.errors import IllegalActionError
+from ldp_envs.core.protocols import Agent
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.jit.marks import is_ours
 from ldp_envs.runs import loops
 from ldp_envs.runs.agents import Factory
-from ldp_envs.wrappers.queries import problem_of
+from ldp_envs.wrappers.queries import innermost
 
 if TYPE_CHECKING:
     from ldp_envs.jit.program import Program
@@ -52,6 +53,7 @@ def play_compiled(
     regret, horizon = np.zeros((len(seeds), len(steps))), int(steps[-1])
     table, stride = None, 16
     for row, seed, own in zip(regret, seeds, _copies(env), strict=False):
+        assert isinstance(own, PrivateEnv)
         agent = factory(own, seed=seed)
         if table is None or not (play := table.seat(own, agent)):
             table = _Table(own, agent, steps, shared_cores=stop is not None)
@@ -75,7 +77,7 @@ def play_compiled(
     return regret
 
 
-def check_compilable(env: gym.Env, agent: Any) -> None:
+def check_compilable(env: gym.Env, agent: Agent) -> None:
     """Raise `NotCompilableError` if the pair cannot run compiled. Users' code is compiled now."""
     # A subclass of one of our envs may have changed `step`, and a wrapper certainly has.
     if not isinstance(env, PrivateEnv) or not is_ours(type(env)):
@@ -93,7 +95,9 @@ def check_compilable(env: gym.Env, agent: Any) -> None:
 class _Table:
     """An env that is laid out once, for the agents of many seeds."""
 
-    def __init__(self, env: Any, agent: Any, steps: np.ndarray, shared_cores: bool) -> None:
+    def __init__(
+        self, env: PrivateEnv, agent: Agent, steps: np.ndarray, shared_cores: bool
+    ) -> None:
         self.env, self.kind = env, type(agent)
         self.loop, survey = _plan(env, agent, steps)
         self.program = _compile(self.loop, survey)
@@ -101,7 +105,7 @@ class _Table:
         self.memory = self.program.memory(apart=self.apart)
         self.program.bind(self.memory, self.loop)
 
-    def seat(self, env: gym.Env, agent: Any) -> Callable[..., object] | None:
+    def seat(self, env: gym.Env, agent: Agent) -> Callable[..., object] | None:
         """`loops.play` for this agent, or None if it is not what the table was compiled for."""
         if env is not self.env or type(agent) is not self.kind:
             return None
@@ -112,14 +116,14 @@ class _Table:
             return None
 
 
-def _plan(env: Any, agent: Any, steps: np.ndarray) -> tuple[loops.Loop, jit.Survey]:
+def _plan(env: PrivateEnv, agent: Agent, steps: np.ndarray) -> tuple[loops.Loop, jit.Survey]:
     jit.require_mark(agent)
     places = ("act", 0), ("update", 0), ("update", 3)
     observes = any(jit.reads_argument(agent, *place) for place in places)
     # The history summary draws no random numbers, so an agent that ignores it can skip it.
     pipeline = env._pipeline if observes else env._inner_layer
     kind = loops.CopyingLoop if observes and not is_ours(type(agent)) else loops.Loop
-    loop = kind(pipeline, problem_of(env), steps)
+    loop = kind(pipeline, innermost(env), steps)
     return loop, jit.Survey(loops.play, (loop, agent))
 
 
@@ -133,7 +137,7 @@ def _compile(loop: loops.Loop, survey: jit.Survey) -> "Program":
 
 def _episode(env: gym.Env, factory: Factory, seed: int, steps: np.ndarray) -> Iterator[float]:
     """The regret at each checkpoint."""
-    agent, truth, horizon = factory(env, seed=seed), problem_of(env), int(steps[-1])
+    agent, truth, horizon = factory(env, seed=seed), innermost(env), int(steps[-1])
     obs, _ = env.reset(seed=seed)
     step = 0
     for checkpoint in steps.tolist():
@@ -144,7 +148,7 @@ def _episode(env: gym.Env, factory: Factory, seed: int, steps: np.ndarray) -> It
             obs, step = next_obs, step + 1
             if (terminated or truncated) and step < horizon:
                 raise ValueError(f"the episode ended after {step:,} of its {horizon:,} steps")
-        yield truth.regret[0]
+        yield truth.regret
 
 
 def _replay(env: gym.Env, factory: Factory, seed: int, last: int) -> None:

@@ -17,11 +17,13 @@ import numpy as np
 
 from ldp_envs.jit import compiled
 from ldp_envs.mechanisms import Hemisphere
+from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.problems.linear import LinearArms
 from ldp_envs.runs.evaluation import evaluate
 from ldp_envs.runs.result import Result
 from ldp_envs.wrappers import PrivatizeObservation
-from ldp_envs.wrappers.queries import layers, problem_of
+from ldp_envs.wrappers.queries import problem_of
+from ldp_envs.wrappers.stack import layers
 
 _SLOPE_STEPS = 1000
 
@@ -51,7 +53,11 @@ def floor_per_step(env: gym.Env) -> float | None:
 def _has_floor(env: gym.Env) -> bool:
     inside = list(layers(env))
     noises = [type(part.mechanism) for part in inside if isinstance(part, PrivatizeObservation)]
-    return type(inside[-1]) is LinearArms and noises == [Hemisphere]
+    return (
+        isinstance(inside[-1], ProblemEnv)
+        and type(inside[-1].problem) is LinearArms
+        and noises == [Hemisphere]
+    )
 
 
 @compiled

@@ -1,14 +1,15 @@
 """The compiled loop: one agent plays one env, a stretch of steps at a call."""
 
 import math
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from ldp_envs._vectors import copy_into
 from ldp_envs.core.errors import IllegalActionError
+from ldp_envs.core.protocols import Agent, Layer
 from ldp_envs.jit import compiled
+from ldp_envs.problems.env import ProblemEnv
 
 
 @compiled
@@ -21,7 +22,7 @@ class Loop:
         steps: The checkpoints.
     """
 
-    def __init__(self, env: Any, truth: Any, steps: np.ndarray) -> None:
+    def __init__(self, env: Layer, truth: ProblemEnv, steps: np.ndarray) -> None:
         self.env, self.truth, self.steps = env, truth, steps
         space = truth.action_space
         self.actions = OneArm(space) if isinstance(space, gym.spaces.Discrete) else Scores(space)
@@ -56,7 +57,7 @@ class CopyingLoop(Loop):
         return self.obs
 
 
-def play(loop: Loop, agent: Any, first: int, last: int, regret: np.ndarray) -> float:
+def play(loop: Loop, agent: Agent, first: int, last: int, regret: np.ndarray) -> float:
     """Play on from step `first` to step `last`. Writes each checkpoint's regret; gives the last."""
     if first == 0:
         loop.begin()
@@ -69,10 +70,10 @@ def play(loop: Loop, agent: Any, first: int, last: int, regret: np.ndarray) -> f
             reward = loop.env.advance(loop.actions.checked(action), loop.live)
             agent.update(obs, loop.actions.as_given(action), reward, loop.seen_after())
         if until == checkpoint:
-            regret[loop.column] = loop.truth.regret[0]
+            regret[loop.column] = loop.truth.regret
             loop.column += 1
         first = until
-    return loop.truth.regret[0]
+    return loop.truth.regret
 
 
 @compiled

@@ -12,8 +12,6 @@ import math
 
 import numpy as np
 
-from ldp_envs.jit import helper
-
 _EXACT_GRID = 2**16
 
 
@@ -30,7 +28,6 @@ def noise_variance(scale: float) -> float:
     return 2 * scale * (1 + scale)
 
 
-@helper
 def user_report(unit: float, n: int, grid: int, scale: float, rng: np.random.Generator) -> int:
     """What one of n users contributes for a value in [0, 1]: always a fixed-point integer."""
     below = math.floor(unit * grid)
@@ -40,7 +37,6 @@ def user_report(unit: float, n: int, grid: int, scale: float, rng: np.random.Gen
     return report
 
 
-@helper
 def noise_share(n: int, scale: float, rng: np.random.Generator) -> int:
     """One η, as a Poisson(−ln(1 − q)/n) number of logarithmic terms (Quenouille 1949).
 

@@ -13,13 +13,13 @@ import numpy as np
 
 from ldp_envs.checks import check_count
 from ldp_envs.core.streams import Stream
-from ldp_envs.jit import compilable, compiles_as, helper
+from ldp_envs.jit import compiled, compiles_as
 from ldp_envs.secure._integers import as_integer, check_fits
 
 MAX_SERVERS = 100
 
 
-@compilable
+@compiled
 class SharedSums:
     """Several running sums, called slots, each spread over the servers.
 
@@ -27,9 +27,6 @@ class SharedSums:
     """
 
     capacity = 2**63 - 1
-    held: np.ndarray
-    rng: np.random.Generator
-    seeded: bool
 
     def __init__(self, slots: int, servers: int, stream: str = "shares") -> None:
         servers = check_count("servers", servers, MAX_SERVERS, least=2)
@@ -62,7 +59,6 @@ class SharedSums:
         self.held.fill(0)
 
 
-@helper
 def _simulated_word(rng: np.random.Generator, seeded: bool) -> np.uint64:
     high, low = np.uint64(rng.random() * 2.0**32), np.uint64(rng.random() * 2.0**32)
     return high << np.uint64(32) | low

@@ -1,6 +1,6 @@
 """A vector env seen as single envs, and the conventions that all our vector classes share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import gymnasium as gym
@@ -10,11 +10,20 @@ from gymnasium.vector import AsyncVectorEnv, AutoresetMode, VectorEnv, VectorWra
 from ldp_envs.checks import check_count
 
 T = TypeVar("T")
+Seeds = int | Iterable[int | None] | None
+
+
+class HasMembers:
+    """One of our vector classes, which keeps a single env for each sub-env."""
+
+    _members: Sequence[gym.Env]
 
 
 def members(env: VectorEnv) -> list[gym.Env]:
     """For each sub-env, a single env with the same privacy layers: to ask, never to step."""
-    if isinstance(env, VectorWrapper) and not hasattr(env, "_members"):
+    if isinstance(env, HasMembers):
+        return list(env._members)
+    if isinstance(env, VectorWrapper):
         # Someone else's wrapper, which may change anything. A blank one marks its place.
         marked: list[gym.Env] = [gym.Wrapper(member) for member in members(env.env)]
         for member in marked:
@@ -25,7 +34,7 @@ def members(env: VectorEnv) -> list[gym.Env]:
         for copy in copies:
             copy.close()
         return copies
-    known = getattr(env, "_members", None) or getattr(env, "envs", None)
+    known = getattr(env, "envs", None)  # as SyncVectorEnv and its imitators have
     if isinstance(known, list) and all(isinstance(member, gym.Env) for member in known):
         return known
     unknown: gym.Env = gym.Env()
@@ -50,7 +59,7 @@ def agreed(question: Callable[[gym.Env], T], env: VectorEnv) -> T:
     return first
 
 
-def spread_seed(seed: Any, count: int) -> list[int | None]:
+def spread_seed(seed: Seeds, count: int) -> list[int | None]:
     """A seed for each sub-env. Integer s gives sub-env i the seed (s + 1)·2³² + i.
 
     With Gymnasium's s + i, runs 0 and 1 would share all their streams but one, and training would
@@ -58,7 +67,7 @@ def spread_seed(seed: Any, count: int) -> list[int | None]:
     """
     if seed is None:
         return [None] * count
-    if isinstance(seed, str) or not np.iterable(seed):
+    if isinstance(seed, str) or not isinstance(seed, Iterable) or not np.iterable(seed):
         first = (check_count("seed", seed, least=0) + 1) << 32
         return list(range(first, first + count))
     seeds = [None if each is None else check_count("each seed", each, least=0) for each in seed]
@@ -67,7 +76,7 @@ def spread_seed(seed: Any, count: int) -> list[int | None]:
     return seeds
 
 
-def reset_mask(options: dict[str, Any] | None, count: int) -> np.ndarray:
+def reset_mask(options: dict[str, object] | None, count: int) -> np.ndarray:
     """Which sub-envs a call of `reset` restarts."""
     mask = np.array((options or {}).get("reset_mask", np.ones(count, bool)))
     if mask.dtype != bool or mask.shape != (count,):
@@ -79,7 +88,7 @@ def autoreset_mode(env: VectorEnv) -> AutoresetMode:
     return AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
 
 
-def final_info(observations: Any, ended: np.ndarray) -> dict[str, Any]:
+def final_info(observations: Any, ended: np.ndarray) -> dict[str, object]:
     """The `info` of a same-step autoreset: the last observations, and nothing else."""
     final = np.full(len(ended), None, object)
     for i in np.flatnonzero(ended):

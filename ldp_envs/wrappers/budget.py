@@ -11,15 +11,17 @@ from gymnasium.error import ResetNeeded
 from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.accounting.composition import ROUNDING
 from ldp_envs.checks import MAX_HORIZON, check_flag, check_number
-from ldp_envs.wrappers.base import FOREIGN, PrivacyWrapper, is_foreign
-from ldp_envs.wrappers.queries import feedback, guarantee, layers
+from ldp_envs.core.data_use import UNDECLARED, DataUse
+from ldp_envs.wrappers.base import PrivacyWrapper
+from ldp_envs.wrappers.queries import feedback
+from ldp_envs.wrappers.stack import Accounted, is_foreign, layers, ledger
 
 _OTHER_CHANNELS = "The environment's other channels and flags may tell the same secret."
 _REFILLED = "That covers a user who gives every step of an episode; each reset brings a new user."
 _FOR_LIFE = "That covers a user who gives every step of every episode."
 
 
-class PrivacyBudget(gym.Wrapper, gym.utils.RecordConstructorArgs):
+class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
     """Takes every step to be about one person, and ends the episode before they overspend.
 
     The last step that fits returns `terminated=True`, and a further `step` raises. Privacy: the
@@ -37,8 +39,6 @@ class PrivacyBudget(gym.Wrapper, gym.utils.RecordConstructorArgs):
     >>> [env.step(0)[2] for _ in range(3)], env.steps_left
     ([False, False, True], 0)
     """
-
-    caps_spending = True
 
     def __init__(
         self, env: gym.Env, epsilon: float, delta: float = 0.0, *, refill: bool = True
@@ -80,8 +80,8 @@ class PrivacyBudget(gym.Wrapper, gym.utils.RecordConstructorArgs):
         return self._cost(self._used) if self._begun else 0.0
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+        self, *, seed: int | None = None, options: dict[str, object] | None = None
+    ) -> tuple[Any, dict[str, object]]:
         # `_after` counts one first observation. Any later one is charged as a whole step.
         used = 0 if self._refill else self._used + (self._begun and self._reset_releases)
         if used >= self._allowed:
@@ -90,7 +90,7 @@ class PrivacyBudget(gym.Wrapper, gym.utils.RecordConstructorArgs):
         self._used, self._begun = used, True
         return first
 
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, object]]:
         if not self._begun:
             raise ResetNeeded("the episode has not begun; call reset() before step()")
         if not self.steps_left:
@@ -122,15 +122,22 @@ class PrivacyBudget(gym.Wrapper, gym.utils.RecordConstructorArgs):
         total = self._after(self._allowed)
         if (tight := self._cost(self._allowed)) < total.epsilon or total.delta > self._delta:
             total = replace(total, releases=(Release(total.protects, tight, self._delta),))
-        caveats = [_OTHER_CHANNELS if text == FOREIGN else text for text in total.caveats]
-        return replace(total, caveats=(_REFILLED if self._refill else _FOR_LIFE, *caveats))
+        covers = _REFILLED if self._refill else _FOR_LIFE
+        return replace(total, caveats=(covers, *total.caveats))
+
+    def _admit(self, wrapper: str, protects: str) -> None:
+        raise ValueError(f"put PrivacyBudget around {wrapper}, not inside it")
 
 
 def _one_step(env: gym.Env) -> Guarantee:
     """What one step of `env` costs a person who gives all of its data."""
-    inside, stated = list(layers(env)), guarantee(env)
+    inside = list(layers(env))
     if any(isinstance(layer, PrivacyBudget) for layer in inside):
         raise ValueError("this environment already has a PrivacyBudget")
+    entries = ledger(env)
+    if entries.use == UNDECLARED:  # a budget does not assume that each step is a new user
+        entries = replace(entries, use=DataUse())
+    stated = entries.guarantee(if_exposed=_OTHER_CHANNELS)
     if stated.epsilon == math.inf:
         raise ValueError(f"a budget needs a private environment, but {env} has ε = ∞")
     for depth, layer in enumerate(inside):
@@ -140,7 +147,7 @@ def _one_step(env: gym.Env) -> Guarantee:
                 f"cannot count the releases behind {type(layer).__name__}, which may take several "
                 f"steps at once; {move} outside PrivacyBudget"
             )
-    uses = getattr(inside[-1], "uses", 1) if stated.unit == "row" else 1
+    uses = entries.use.uses
     releases = tuple(replace(r, count=-(-r.count // uses)) for r in stated.releases)
     each = replace(stated, releases=releases, unit="user", units_per_user=1)
     return each.repeated(feedback(env).n_shown)

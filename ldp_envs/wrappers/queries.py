@@ -1,7 +1,6 @@
-"""The three questions that can be put to an environment, however it is wrapped."""
+"""The questions that can be put to an environment, however it is wrapped."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,9 +9,13 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from ldp_envs.accounting import Guarantee
+from ldp_envs.core.data_use import UNDECLARED, DataUse
 from ldp_envs.core.feedback import Feedback
-from ldp_envs.problems.base import Problem
+from ldp_envs.core.problem import Problem
+from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.wrappers._members import agreed, live_members
+from ldp_envs.wrappers.ledger import FOREIGN
+from ldp_envs.wrappers.stack import Accounted, is_foreign, layers
 
 _UNKNOWN = Feedback(None, reward_range=(-math.inf, math.inf), release_range=(-math.inf, math.inf))
 
@@ -24,17 +27,8 @@ class GroundTruth:
     Of a vector env, both are arrays with a row for each sub-env.
     """
 
-    regret: Any
+    regret: Any  # a float, or an array for a vector env
     means: np.ndarray
-
-
-def layers(env: Any) -> Iterator[Any]:
-    """The env and all that it wraps, outermost first, with the layers inside our own ids."""
-    if not isinstance(env, gym.Env):
-        raise TypeError(f"expected a Gymnasium environment, got {env!r}")
-    while env is not None:
-        yield env
-        env = env.env if isinstance(env, gym.Wrapper) else getattr(env, "_inner_layer", None)
 
 
 def guarantee(env: gym.Env | VectorEnv) -> Guarantee:
@@ -46,10 +40,22 @@ def guarantee(env: gym.Env | VectorEnv) -> Guarantee:
     if isinstance(env, VectorEnv):
         return agreed(guarantee, env)
     for layer in layers(env):
-        if hasattr(type(layer), "_guarantee"):
-            stated: Guarantee = layer._guarantee()
-            return stated
+        if isinstance(layer, Accounted):
+            return layer._guarantee()
     return Guarantee()
+
+
+def data_use(env: gym.Env) -> DataUse:
+    """Whose data the env holds and how often, for an agent that states a guarantee of its own.
+
+    >>> use = data_use(gym.make("PrivateDatasetBandit-v0", horizon=900))
+    >>> use.unit, use.uses
+    ('row', 3)
+    """
+    *_, last = inside = list(layers(env))
+    use = last.data_use if isinstance(last, ProblemEnv) else UNDECLARED
+    # Someone else's wrapper may spread one user's data over several steps.
+    return replace(use, caveats=(*use.caveats, FOREIGN)) if any(map(is_foreign, inside)) else use
 
 
 def feedback(env: gym.Env | VectorEnv) -> Feedback:
@@ -61,8 +67,8 @@ def feedback(env: gym.Env | VectorEnv) -> Feedback:
         return agreed(feedback, env)
     facts, limit = _UNKNOWN, None
     for layer in layers(env):
-        if isinstance(getattr(layer, "feedback", None), Feedback):
-            facts = layer.feedback
+        if isinstance(own := getattr(layer, "feedback", None), Feedback):
+            facts = own
             break
         if isinstance(layer, gym.wrappers.TimeLimit):
             limit = min(limit or layer._max_episode_steps, layer._max_episode_steps)
@@ -74,12 +80,19 @@ def ground_truth(env: gym.Env | VectorEnv) -> GroundTruth:
     if isinstance(env, VectorEnv):
         each = [ground_truth(member) for member in live_members(env)]
         return GroundTruth(np.array([t.regret for t in each]), np.array([t.means for t in each]))
-    problem = problem_of(env)
-    return GroundTruth(float(problem.regret[0]), problem.means.copy())
+    return GroundTruth(innermost(env).regret, np.array(problem_of(env).means, float))
+
+
+def innermost(env: gym.Env) -> ProblemEnv:
+    """The layer that holds the problem and its `regret`."""
+    *_, last = layers(env)
+    if not isinstance(last, ProblemEnv):
+        raise ValueError(
+            f"{env} is not one of ldp-envs' bandits, so its regret is unknown; "
+            "write it as an ldp_envs.Problem and register it"
+        )
+    return last
 
 
 def problem_of(env: gym.Env) -> Problem:
-    *_, innermost = layers(env)
-    if not isinstance(innermost, Problem):
-        raise ValueError(f"{env} is not one of ldp-envs' bandits, so its regret is unknown")
-    return innermost
+    return innermost(env).problem

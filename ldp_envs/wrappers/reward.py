@@ -1,20 +1,20 @@
 """Local privacy for rewards."""
 
 from dataclasses import replace
-from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
-from ldp_envs.accounting import Release
-from ldp_envs.jit import compilable
+from ldp_envs.core.feedback import Feedback
+from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.base import NumberMechanism
-from ldp_envs.mechanisms.custom import as_mechanism
-from ldp_envs.wrappers.base import PrivacyWrapper
+from ldp_envs.mechanisms.custom import AnyMechanism, as_number_mechanism
+from ldp_envs.wrappers.queries import feedback
+from ldp_envs.wrappers.trust import TRUST_MODELS, TrustModel, noised
 
 
-@compilable
-class PrivatizeReward(PrivacyWrapper):
+@TRUST_MODELS.entry("local")
+@compiled
+class PrivatizeReward(TrustModel, gym.utils.RecordConstructorArgs):
     """Replaces each reward with an unbiased, private estimate of it, after clipping.
 
     >>> from ldp_envs.mechanisms import Laplace
@@ -23,42 +23,23 @@ class PrivatizeReward(PrivacyWrapper):
     ('reward', 2.0)
     """
 
-    protects = "reward"
-    mechanism: NumberMechanism
-
-    def __init__(self, env: gym.Env, mechanism: Any) -> None:
+    def __init__(self, env: gym.Env, mechanism: AnyMechanism) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, mechanism=mechanism)
-        super().__init__(env)
-        if self.feedback.batches is not None:
-            raise ValueError(
-                "PrivatizeReward cannot wrap a batched release: noise added after the rewards "
-                "were collected is not local privacy"
-            )
-        chosen = as_mechanism(mechanism)
-        if not isinstance(chosen, NumberMechanism):
-            raise TypeError(f"a reward needs a mechanism for numbers, got {mechanism!r}")
-        self.mechanism = chosen
-        inner = self.feedback
-        low, high = inner.reward_range
-        self.feedback = replace(
-            inner,
-            reward_range=(low, high)
-            if chosen.low <= low and high <= chosen.high
-            else (chosen.low, chosen.high),
-            release_range=chosen.release_range,
-            noise_variance=inner.noise_variance + chosen.noise_variance,
-            two_valued=chosen.two_valued,
-            epsilon=min(inner.epsilon, chosen.epsilon),
-            trust="local",
-        )
+        self.mechanism = chosen = as_number_mechanism(mechanism)
+        epsilon, delta, low, high = chosen.epsilon, chosen.delta, chosen.low, chosen.high
+        super().__init__(env, trust="local", epsilon=epsilon, delta=delta, low=low, high=high)
+        self._costs = (chosen.cost("reward"),)  # it names the noise, for tighter composition
+        self.feedback = through(chosen, feedback(env))
 
-    def _costs(self) -> tuple[Release, ...]:
-        return (self.mechanism.cost(self.protects),)
+    def release(self, action: object, reward: float) -> float:
+        return self.mechanism.release(reward, self.rng)
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        obs, reward, terminated, truncated, _ = self.env.step(action)
-        released = self.mechanism.release(float(reward), self.rng)
-        return obs, released, bool(terminated), bool(truncated), {}
+    def _admit(self, wrapper: str, protects: str) -> None:
+        """Each release is of one step alone, so more noise may follow."""
 
-    def advance(self, action: Any, obs: np.ndarray) -> float:
-        return self.mechanism.release(self.env.advance(action, obs), self.rng)
+
+def through(mechanism: NumberMechanism, inner: Feedback) -> Feedback:
+    """The feedback once each reward has passed through the mechanism."""
+    low, high, variance = mechanism.low, mechanism.high, mechanism.noise_variance
+    facts = noised(inner, "local", mechanism.epsilon, low, high, variance)
+    return replace(facts, release_range=mechanism.release_range, two_valued=mechanism.two_valued)

@@ -2,18 +2,15 @@
 
 import numpy as np
 
-from ldp_envs.jit import compilable
+from ldp_envs.jit import compiled
 
 
-@compilable
+@compiled
 class Schedule:
     """Each arm's batches hold 1, 2, 4, ... pulls. They depend on the actions alone.
 
     `batch[arm]` is the number of the open batch, from 0, and `waiting[arm]` its pulls so far.
     """
-
-    batch: np.ndarray
-    waiting: np.ndarray
 
     def __init__(self, n_arms: int) -> None:
         self.batch, self.waiting = np.zeros(n_arms, np.int64), np.zeros(n_arms, np.int64)

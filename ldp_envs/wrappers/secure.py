@@ -1,16 +1,17 @@
 """Secure aggregation: the noise of a curator, with no curator."""
 
 import math
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs.jit import compilable
+from ldp_envs.checks import check_choice, check_epsilon
+from ldp_envs.jit import compiled
 from ldp_envs.secure._integers import check_fits
 from ldp_envs.secure.noise import noise_plan, noise_variance, user_report
-from ldp_envs.secure.sums import Carrier, make_carrier
-from ldp_envs.wrappers.batches import BatchRelease
+from ldp_envs.secure.sums import make_carrier
+from ldp_envs.wrappers.batches import BatchRelease, batch_sizes
+from ldp_envs.wrappers.trust import TRUST_MODELS
 
 _REACH = 100  # room is left for noise of this many scales, which has a chance of e^−100
 _HONEST = {
@@ -19,8 +20,9 @@ _HONEST = {
 }
 
 
-@compilable
-class SecureRelease(BatchRelease):
+@TRUST_MODELS.entry("secure")
+@compiled
+class SecureRelease(BatchRelease, gym.utils.RecordConstructorArgs):
     """Releases each arm's rewards in batches of 1, 2, 4, ..., summed by servers that see none.
 
     Each user adds a share of discrete Laplace noise (`secure.noise`), and sends the result as
@@ -37,9 +39,7 @@ class SecureRelease(BatchRelease):
     [1.0, 0.0, 2.0]
     """
 
-    carrier: Carrier
-    grids: np.ndarray
-    scales: np.ndarray
+    _noise = "discrete-laplace"
 
     def __init__(
         self,
@@ -54,34 +54,36 @@ class SecureRelease(BatchRelease):
         gym.utils.RecordConstructorArgs.__init__(
             self, epsilon=epsilon, carrier=carrier, servers=servers, low=low, high=high
         )
-        super().__init__(env, "secure", epsilon, 0.0, low, high)
-        self.carrier = make_carrier(carrier, servers, self._arms, f"{self._stream.name}-shares")
-        plans = [noise_plan(n, self.epsilon) for n in self._sizes]
-        for n, (grid, scale) in zip(self._sizes, plans, strict=True):
+        epsilon = check_epsilon(epsilon, allow_inf=True)
+        honest = _HONEST[check_choice("carrier", carrier, _HONEST)]
+        plans = {n: noise_plan(n, epsilon) for n in batch_sizes(env)}
+        super().__init__(
+            env,
+            trust="secure",
+            epsilon=epsilon,
+            deviation=lambda n: math.sqrt(noise_variance(plans[n][1])) / plans[n][0],
+            low=low,
+            high=high,
+            caveats=[f"Every user must add their share of the noise, and {honest}."],
+        )
+        n_arms = gym.spaces.flatdim(env.action_space)
+        self.carrier = make_carrier(carrier, servers, n_arms, f"{self._stream.name}-shares")
+        for n, (grid, scale) in plans.items():
             batch = f"the horizon is too long for carrier={carrier!r}, as a batch of {n:,}"
             check_fits(batch, n * grid + _REACH * scale, self.carrier.capacity)
-        self.grids, self.scales = map(np.array, zip(*plans, strict=True))
-        self._publish(
-            (math.sqrt(noise_variance(scale)) / grid for grid, scale in plans),
-            f"Every user must add their share of the noise, and {_HONEST[carrier]}.",
-        )
+        self.grids, self.scales = map(np.array, zip(*plans.values(), strict=True))
 
-    def take_reward(self, arm: int, batch: int, unit: float) -> None:
+    def collect(self, arm: int, batch: int, unit: float) -> float:
         report = user_report(unit, 1 << batch, self.grids[batch], self.scales[batch], self.rng)
         self.carrier.deposit(arm, report)
+        return 0.0  # only the carrier holds a total
 
-    def open_batch(self, arm: int, batch: int) -> float:
+    def release_batch(self, arm: int, batch: int, total: float) -> float:
         return self.carrier.withdraw(arm) / self.grids[batch]
 
-    def drop_batches(self) -> None:
+    def forget(self) -> None:
         self.carrier.forget_sums()
 
-    def reseed(self, seed: int | None) -> None:
-        super().reseed(seed)
+    def _seed_streams(self, seed: int | None) -> None:
+        super()._seed_streams(seed)
         self.carrier.reseed(seed)
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
-        self.carrier.reseed(seed)
-        return super().reset(seed=seed, options=options)

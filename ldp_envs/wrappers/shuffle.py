@@ -7,14 +7,16 @@ import numpy as np
 
 from ldp_envs.accounting.shuffling import largest_local_epsilon
 from ldp_envs.checks import check_delta, check_epsilon
-from ldp_envs.jit import compilable
+from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.numbers import flip_chance
-from ldp_envs.wrappers.batches import BatchRelease
-from ldp_envs.wrappers.queries import layers
+from ldp_envs.wrappers.batches import BatchRelease, batch_sizes
+from ldp_envs.wrappers.queries import data_use
+from ldp_envs.wrappers.trust import TRUST_MODELS
 
 
-@compilable
-class ShuffleRelease(BatchRelease):
+@TRUST_MODELS.entry("shuffle")
+@compiled
+class ShuffleRelease(BatchRelease, gym.utils.RecordConstructorArgs):
     """Releases each arm's rewards in batches of 1, 2, 4, ..., as a sum of shuffled random bits.
 
     A user in batch b sends one bit by randomised response at `local_epsilons[b]`, the largest ε₀
@@ -27,9 +29,7 @@ class ShuffleRelease(BatchRelease):
     [1.0, 1.78]
     """
 
-    exact: bool
-    flips: np.ndarray
-    ones: np.ndarray
+    _noise = "rr"
 
     def __init__(
         self,
@@ -45,36 +45,38 @@ class ShuffleRelease(BatchRelease):
         epsilon = check_epsilon(epsilon, allow_inf=True)
         self.exact = epsilon == math.inf
         delta = 0.0 if self.exact and not delta else check_delta(delta, "shuffling")
-        super().__init__(env, "shuffle", epsilon, delta, low, high)
-        *_, problem = layers(env)
-        if not self.exact and getattr(problem, "uses", 1) > 1:
+        use, sizes = data_use(env), batch_sizes(env)
+        if not self.exact and use.uses > 1:
             raise ValueError(
-                f"shuffling protects one report from each user, and this horizon uses a row "
-                f"{problem.uses:,} times; shorten it, or use CentralRelease or SecureRelease"
+                f"shuffling protects one report from each user, and this horizon uses a {use.unit} "
+                f"{use.uses:,} times; shorten it, or use CentralRelease or SecureRelease"
             )
         self.local_epsilons = tuple(
-            epsilon if self.exact else largest_local_epsilon(n, epsilon, delta) for n in self._sizes
+            epsilon if self.exact else largest_local_epsilon(n, epsilon, delta) for n in sizes
         )
-        self.flips = np.array([flip_chance(local) for local in self.local_epsilons])
-        self.ones = np.zeros(self._arms)
+        self.flips = flips = np.array([flip_chance(local) for local in self.local_epsilons])
+        deviations = np.sqrt(sizes * flips * (1 - flips)) / (1 - 2 * flips)
         worst = math.ceil(100 * max(self.local_epsilons)) / 100 if not self.exact else epsilon
-        self._publish(
-            np.sqrt(self._sizes * self.flips * (1 - self.flips)) / (1 - 2 * self.flips),
-            "The other users must randomise honestly, and a shuffler that colludes with the "
-            f"server leaves only ε = {worst:g} a report.",
+        super().__init__(
+            env,
+            trust="shuffle",
+            epsilon=epsilon,
+            delta=delta,
+            deviation=lambda size: deviations[sizes.index(size)],
+            low=low,
+            high=high,
+            caveats=[
+                "The other users must randomise honestly, and a shuffler that colludes with the "
+                f"server leaves only ε = {worst:g} a report."
+            ],
         )
 
-    def take_reward(self, arm: int, batch: int, unit: float) -> None:
-        flip = self.flips[batch]
+    def collect(self, arm: int, batch: int, unit: float) -> float:
         if self.exact:
-            self.ones[arm] += unit
-        elif self.rng.random() < flip + (1 - 2 * flip) * unit:
-            self.ones[arm] += 1
-
-    def open_batch(self, arm: int, batch: int) -> float:
-        ones, self.ones[arm] = self.ones[arm], 0.0
+            return unit
         flip = self.flips[batch]
-        return (ones - (1 << batch) * flip) / (1 - 2 * flip)
+        return 1.0 if self.rng.random() < flip + (1 - 2 * flip) * unit else 0.0
 
-    def drop_batches(self) -> None:
-        self.ones.fill(0.0)
+    def release_batch(self, arm: int, batch: int, total: float) -> float:
+        flip = self.flips[batch]
+        return (total - (1 << batch) * flip) / (1 - 2 * flip)

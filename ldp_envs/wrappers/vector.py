@@ -5,33 +5,45 @@ guarantee and its random stream, so under a list of seeds both forms release the
 """
 
 import copy
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array, iterate
 
+from ldp_envs.mechanisms.custom import AnyMechanism
 from ldp_envs.wrappers import observation, reward
-from ldp_envs.wrappers._members import autoreset_mode, final_info, members, reset_mask, spread_seed
+from ldp_envs.wrappers._members import (
+    HasMembers,
+    Seeds,
+    autoreset_mode,
+    final_info,
+    members,
+    reset_mask,
+    spread_seed,
+)
+from ldp_envs.wrappers._plans import Mechanisms
 
 __all__ = ["PrivatizeObservation", "PrivatizeReward"]
 
-Step = tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
+Step = tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, object]]
+W = TypeVar("W", reward.PrivatizeReward, observation.PrivatizeObservation)
 
 
-class _VectorPrivacyWrapper(VectorWrapper):
+class _VectorPrivacyWrapper(VectorWrapper, HasMembers, Generic[W]):
     """Of `info` only `final_obs` gets through, and `render` is refused."""
 
     protects: ClassVar[str]
-    _single: ClassVar[Any]
+    _members: list[W]
 
-    def __init__(self, env: VectorEnv, mechanism: Any) -> None:
+    def __init__(self, env: VectorEnv, wrap: Callable[..., W], mechanism: Mechanisms) -> None:
         if not isinstance(env, VectorEnv):
             single = f"ldp_envs.wrappers.{type(self).__name__}"
             raise TypeError(f"expected a vector env, got {env!r}; for one env use {single}")
         super().__init__(env)
         self.metadata = {**env.metadata, "render_modes": []}
-        self._members = [self._single(member, mechanism) for member in members(env)]
+        self._members = [wrap(member, mechanism) for member in members(env)]
 
     @property
     def epsilon(self) -> float:
@@ -39,15 +51,15 @@ class _VectorPrivacyWrapper(VectorWrapper):
         return float(self._members[0].epsilon)
 
     @property
-    def mechanism(self) -> Any:
+    def mechanism(self) -> Mechanisms:
         return self._members[0].mechanism
 
-    def _reset(self, seed: Any, options: dict[str, Any] | None) -> tuple[Any, np.ndarray]:
+    def _reset(self, seed: Seeds, options: dict[str, object] | None) -> tuple[Any, np.ndarray]:
         """The inner observations, and which sub-envs were restarted."""
         mask, seeds = reset_mask(options, self.num_envs), spread_seed(seed, self.num_envs)
         for i in np.flatnonzero(mask):
             self._members[i]._stream.reset(seeds[i])
-        return self.env.reset(seed=seed, options=copy.copy(options))[0], mask
+        return self.env.reset(seed=seed, options=copy.copy(options))[0], mask  # type: ignore[arg-type]
 
     @property
     def render_mode(self) -> None:  # type: ignore[override]
@@ -57,7 +69,7 @@ class _VectorPrivacyWrapper(VectorWrapper):
         self._members[0].render()
 
 
-class PrivatizeReward(_VectorPrivacyWrapper):
+class PrivatizeReward(_VectorPrivacyWrapper[reward.PrivatizeReward]):
     """Replaces each reward with an unbiased, private estimate of it, after clipping.
 
     The step on which a sub-env resets itself belongs to nobody: it pays 0 and draws no noise.
@@ -70,13 +82,14 @@ class PrivatizeReward(_VectorPrivacyWrapper):
     """
 
     protects = "reward"
-    _single = reward.PrivatizeReward
 
-    def __init__(self, env: VectorEnv, mechanism: Any) -> None:
-        super().__init__(env, mechanism)
+    def __init__(self, env: VectorEnv, mechanism: AnyMechanism) -> None:
+        super().__init__(env, reward.PrivatizeReward, mechanism)
         self._restarting = np.zeros(self.num_envs, bool)
 
-    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, object] | None = None
+    ) -> tuple[Any, dict]:
         obs, mask = self._reset(seed, options)
         self._restarting[mask] = False
         return obs, {}
@@ -85,8 +98,7 @@ class PrivatizeReward(_VectorPrivacyWrapper):
         obs, rewards, terminated, truncated, info = self.env.step(actions)
         released = np.zeros(self.num_envs)
         for i in np.flatnonzero(~self._restarting).tolist():
-            member = self._members[i]
-            released[i] = member.mechanism.release(float(rewards[i]), member.rng)
+            released[i] = self._members[i]._clip_and_release(None, float(rewards[i]))
         ended = np.logical_or(terminated, truncated)
         if autoreset_mode(self) is AutoresetMode.NEXT_STEP:
             self._restarting = ended
@@ -94,7 +106,7 @@ class PrivatizeReward(_VectorPrivacyWrapper):
         return obs, released, terminated, truncated, info
 
 
-class PrivatizeObservation(_VectorPrivacyWrapper):
+class PrivatizeObservation(_VectorPrivacyWrapper[observation.PrivatizeObservation]):
     """Replaces each observation, final ones included, with an unbiased, private estimate of it.
 
     No observation is released twice: sub-envs that a partial reset skips repeat their last release.
@@ -107,15 +119,16 @@ class PrivatizeObservation(_VectorPrivacyWrapper):
     """
 
     protects = "observation"
-    _single = observation.PrivatizeObservation
 
-    def __init__(self, env: VectorEnv, mechanism: Any) -> None:
-        super().__init__(env, mechanism)
+    def __init__(self, env: VectorEnv, mechanism: Mechanisms) -> None:
+        super().__init__(env, observation.PrivatizeObservation, mechanism)
         self.single_observation_space = self._members[0].observation_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self._shown: list[Any] = [None] * self.num_envs
 
-    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, object] | None = None
+    ) -> tuple[Any, dict]:
         return self._show(*self._reset(seed, options)), {}
 
     def step(self, actions: Any) -> Step:
@@ -123,18 +136,15 @@ class PrivatizeObservation(_VectorPrivacyWrapper):
         info = {}
         if "final_obs" in inner:
             ended = np.logical_or(terminated, truncated)
-            final = {i: self._release(i, inner["final_obs"][i]) for i in np.flatnonzero(ended)}
+            last = inner["final_obs"]
+            final = {i: self._members[i].observation(last[i]) for i in np.flatnonzero(ended)}
             info = final_info(final, ended)
         return self._show(obs, np.ones(self.num_envs, bool)), rewards, terminated, truncated, info
 
     def _show(self, obs: Any, fresh: np.ndarray) -> Any:
         for i, raw in enumerate(iterate(self.env.observation_space, obs)):
             if fresh[i] or self._shown[i] is None:
-                self._shown[i] = self._release(i, raw)
+                self._shown[i] = self._members[i].observation(raw)
         space = self.single_observation_space
         batch: Any = create_empty_array(space, self.num_envs)
         return concatenate(space, self._shown, batch)
-
-    def _release(self, i: Any, obs: Any) -> Any:
-        member = self._members[i]
-        return member._plan.release(obs, member.rng)

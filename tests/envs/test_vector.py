@@ -165,8 +165,8 @@ def test_results_are_fresh_arrays():
 
 def test_sub_envs_share_one_copy_of_a_table():
     first, second = gym.make_vec("PrivateDatasetBandit-v0", 2)._batch.truths
-    assert first.features is second.features
-    assert not np.shares_memory(first.order, second.order)
+    assert first.problem.features is second.problem.features
+    assert not np.shares_memory(first.problem.order, second.problem.order)
 
 
 @pytest.mark.parametrize("name", ENV_IDS)

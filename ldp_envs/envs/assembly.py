@@ -1,0 +1,183 @@
+"""The one assembler: from a problem and the privacy arguments to the layers of an id."""
+
+import inspect
+import math
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import gymnasium as gym
+
+from ldp_envs.checks import check_delta, check_epsilon
+from ldp_envs.core.protocols import Layer
+from ldp_envs.core.registry import build, part_name, squeeze
+from ldp_envs.envs.history import BatchHistory, ClickHistory, History, MeanReport, Released
+from ldp_envs.mechanisms import KRR, Hemisphere
+from ldp_envs.mechanisms.base import NUMBER_MECHANISMS, Mechanism, NumberMechanism
+from ldp_envs.mechanisms.categories import CategoryMechanism, check_weights
+from ldp_envs.mechanisms.custom import AnyMechanism, as_mechanism, as_number_mechanism
+from ldp_envs.mechanisms.names import category_mechanism, number_mechanism
+from ldp_envs.problems.env import ProblemEnv
+from ldp_envs.problems.topics import Topics
+from ldp_envs.wrappers import PrivatizeObservation
+from ldp_envs.wrappers.clicks import PrivatizeClicks
+from ldp_envs.wrappers.report import PrivatizeReport
+from ldp_envs.wrappers.trust import TRUST_MODELS, TrustModel, is_trust_model
+
+Noise = str | AnyMechanism | None  # a name, an object, or None for the usual one
+Trust = str | Callable[..., TrustModel]  # a name, a class, or a `functools.partial` of a class
+
+_UNBOUNDED = (
+    "noise is scaled to the problem's reward_range, which is unbounded. Bound it, or give the "
+    "bounds to clip to, as in mechanism=Laplace(1.0, low=-3, high=3) or "
+    "trust=functools.partial(CentralRelease, low=-3, high=3)"
+)
+
+
+@dataclass(frozen=True)
+class Privacy:
+    """An id's arguments on privacy, as the user gave them."""
+
+    epsilon: float | None = None
+    delta: float | None = None
+    mechanism: Noise = None
+    trust: Trust = "local"
+    context_epsilon: float = math.inf
+    trust_arguments: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def level(self) -> float:
+        """The ε for a part that does not bring its own. Here alone, None means 1."""
+        return check_epsilon(1.0 if self.epsilon is None else self.epsilon, allow_inf=True)
+
+    def check_agrees(self, mechanism: Mechanism) -> None:
+        """Refuse an ε or δ that was given beside a mechanism object and is not the object's."""
+        levels = (
+            ("epsilon", self.epsilon, mechanism.epsilon),
+            ("delta", self.delta, mechanism.delta),
+        )
+        for name, given, own in levels:
+            if given is not None and given != own:
+                raise ValueError(
+                    f"{name}={given!r} contradicts mechanism={mechanism!r}; give only one"
+                )
+
+
+def assemble(raw: ProblemEnv, privacy: Privacy) -> tuple[Released, Layer]:
+    """The problem inside its privacy wrappers, and the same inside its summary, if it has one."""
+    if privacy.delta:  # allowed where it is not needed, so that one δ serves a whole sweep
+        check_delta(privacy.delta, "an env")
+    facts = raw.feedback
+    if facts.weights is not None:
+        reports = PrivatizeReport(raw, _for_categories(privacy, facts.weights))
+        return reports, MeanReport(reports)
+    if isinstance(raw.problem, Topics):
+        chosen, slate = _for_numbers(privacy, facts.reward_range), raw.problem.leaders
+        clicks = raw if chosen is None else PrivatizeClicks(raw, chosen, slate)
+        return clicks, ClickHistory(clicks, slate)
+    released = _with_private_rewards(raw, privacy)
+    if context := facts.context:
+        epsilon = check_epsilon(privacy.context_epsilon, "context_epsilon", allow_inf=True)
+        if epsilon < math.inf:  # all of a user's vectors go as one, so that they cost ε once
+            size = gym.spaces.flatdim(raw.observation_space)
+            radius = context.radius * math.sqrt(size / context.dim)
+            released = PrivatizeObservation(released, Hemisphere(epsilon, size, radius))
+        return released, released
+    if privacy.context_epsilon != math.inf:
+        raise ValueError("context_epsilon needs a problem with a context, and this one has none")
+    batches = released.feedback.batches
+    return released, BatchHistory(released, batches) if batches else History(released)
+
+
+def _with_private_rewards(raw: ProblemEnv, privacy: Privacy) -> Released:
+    trust = privacy.trust
+    model = trust if callable(trust) else TRUST_MODELS.find(trust)
+    if not is_trust_model(model):
+        raise TypeError(f"trust must be a name or a subclass of ldp_envs.TrustModel, got {trust!r}")
+    name, takes = trust if isinstance(trust, str) else part_name(model), _parameters(model)
+    given = {"epsilon": privacy.epsilon, "delta": privacy.delta, **privacy.trust_arguments}
+    low, high = raw.feedback.reward_range
+    if "mechanism" in takes:
+        given["mechanism"] = _for_numbers(privacy, (low, high))
+        if given["mechanism"] is None:
+            return raw
+    elif isinstance(trust, str) and high == math.inf:
+        raise ValueError(_UNBOUNDED)
+    if high < math.inf:
+        given |= {"low": low, "high": high}
+    built = build(model, raw, given=given, fallback={"epsilon": privacy.level})
+    _check_written_once(built)
+    if "mechanism" in takes:
+        return built
+    noise = privacy.mechanism
+    if noise is not None and not (
+        isinstance(noise, str) and squeeze(noise) == squeeze(built._noise)
+    ):
+        own = f"{built._noise!r} " if built._noise else ""
+        raise ValueError(
+            f"mechanism={noise!r} contradicts trust={name!r}, which calibrates its own "
+            f'{own}noise; leave mechanism out, or use trust="local"'
+        )
+    if "epsilon" not in takes and privacy.epsilon not in (None, built.epsilon):
+        raise ValueError(
+            f"epsilon={privacy.epsilon!r} contradicts {name}, which takes none and states "
+            f"ε = {built.epsilon:g}"
+        )
+    return built
+
+
+def _parameters(model: Callable[..., TrustModel]) -> list[str]:
+    return list(inspect.signature(model).parameters)
+
+
+def _check_written_once(built: TrustModel) -> None:
+    """An id never calls `step` or `reset`, and an audit never calls `advance` or `start`."""
+    kind = type(built)
+    if "_costs" not in vars(built):
+        raise TypeError(
+            f"{kind.__name__}.__init__ must call super().__init__(env, trust=..., epsilon=...)"
+        )
+    for method in ("step", "reset", "advance", "start"):
+        if getattr(kind, method) is not getattr(TrustModel, method):
+            raise TypeError(
+                f"{kind.__name__} must not define {method}: write release, and forget for what "
+                "it remembers, so that the env and an audit run the same code"
+            )
+
+
+def _for_numbers(privacy: Privacy, bounds: tuple[float, float]) -> NumberMechanism | None:
+    """The mechanism for rewards within these bounds, or None if privacy is off."""
+    noise = "rr" if privacy.mechanism is None else privacy.mechanism
+    if isinstance(noise, str):
+        name = NUMBER_MECHANISMS.spelling(noise)
+        if privacy.level == math.inf:
+            return None
+        if bounds[1] == math.inf:
+            raise ValueError(_UNBOUNDED)
+        return number_mechanism(name, privacy.level, privacy.delta, *bounds)
+    chosen = as_number_mechanism(noise)
+    privacy.check_agrees(chosen)
+    if (chosen.low, chosen.high) == (0, 1) and (bounds[0] < 0 or bounds[1] > 1):
+        warnings.warn(
+            f"the mechanism clips rewards to [0, 1], but the problem's reward_range is {bounds}; "
+            "set the mechanism's low and high",
+            stacklevel=2,
+        )
+    return chosen
+
+
+def _for_categories(privacy: Privacy, weights: tuple[float, ...]) -> CategoryMechanism:
+    """With privacy off it reports the truth."""
+    noise = "krr" if privacy.mechanism is None else privacy.mechanism
+    if isinstance(noise, str):
+        chosen: Mechanism = category_mechanism(noise, privacy.level, weights)
+    else:
+        chosen = as_mechanism(noise)
+    if not isinstance(chosen, CategoryMechanism):
+        raise TypeError(
+            f"a survey needs a mechanism for categories, which has n_categories; got {noise!r}"
+        )
+    if not isinstance(noise, str):
+        privacy.check_agrees(chosen)
+        check_weights(weights, chosen.n_categories)
+    return KRR(math.inf, len(weights)) if chosen.epsilon == math.inf else chosen

@@ -1,0 +1,153 @@
+"""The base class of every trust model, ours and users', and the names of ours."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_envs.accounting import Release
+from ldp_envs.checks import check_bounds, check_epsilon, check_number
+from ldp_envs.core.feedback import Feedback
+from ldp_envs.core.registry import Registry, unbound
+from ldp_envs.problems.base import Episodic
+from ldp_envs.wrappers.base import PrivacyWrapper, Step
+from ldp_envs.wrappers.queries import feedback
+from ldp_envs.wrappers.stack import layers
+
+
+class TrustModel(PrivacyWrapper):
+    """Turns raw rewards into what the agent sees. State its cost, and write `release`.
+
+    The cost is taken on trust, so audit it. Give the class to an id as `trust=`, or put it around
+    any env as a wrapper. Draw all noise from `self.rng`.
+
+    Args:
+        trust: Who sees raw rewards: "local" (nobody), "central", "shuffle", "secure", "joint", or
+            a word of your own.
+        epsilon, delta: What all the releases of an episode together reveal about one reward.
+        low, high: Rewards are clipped to these. By default the env's range, or else 0 and 1.
+        noise_variance: Of one release, for agents. By default that of Laplace noise at this ε.
+        caveats: Sentences that say what the guarantee rests on.
+
+    >>> class Curator(TrustModel):
+    ...     def __init__(self, env, epsilon):
+    ...         super().__init__(env, trust="central", epsilon=epsilon)
+    ...
+    ...     def release(self, action, reward):
+    ...         return reward + self.rng.laplace(0.0, (self.high - self.low) / self.epsilon)
+    >>> gym.make("PrivateBandit-v0", trust=Curator, epsilon=0.5).feedback.noise_variance
+    8.0
+    """
+
+    protects = "reward"
+    _noise: ClassVar[str] = ""  # the name under which `mechanism=` may repeat its noise
+
+    def __init__(
+        self,
+        env: gym.Env,
+        *,
+        trust: str,
+        epsilon: float,
+        delta: float | None = 0.0,
+        low: float | None = None,
+        high: float | None = None,
+        noise_variance: float | None = None,
+        caveats: Iterable[str] = (),
+    ) -> None:
+        if not isinstance(trust, str) or trust in ("", "none"):
+            raise ValueError(f'trust must say who sees raw rewards, as "central" does: {trust!r}')
+        delta = check_number("delta", delta or 0.0, 0, 1)
+        cost = Release("reward", check_epsilon(epsilon, allow_inf=True), delta)
+        stated = (caveats,) if isinstance(caveats, str) else tuple(caveats)
+        super().__init__(env, trust, (cost,), stated + _mixing(env, trust))
+        self.low, self.high = clipping_bounds(env, low, high)
+        if noise_variance is None:
+            noise_variance = 2 * ((self.high - self.low) / self.epsilon) ** 2
+        variance = check_number("noise_variance", noise_variance, 0)
+        self.feedback = noised(self.feedback, trust, self.epsilon, self.low, self.high, variance)
+
+    def release(self, action: Any, reward: float) -> float:
+        """What the agent gets in place of `reward`, which arrives clipped to [low, high]."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method release(action, reward)")
+
+    def forget(self) -> None:
+        """Called as each episode starts. Drop here whatever `release` remembers."""
+
+    def _restart(self) -> None:
+        self.forget()
+
+    def _clip_and_release(self, action: Any, reward: float) -> float:
+        if not self.low <= reward <= self.high:
+            if math.isnan(reward):
+                raise ValueError("cannot privatise NaN; nothing was released")
+            reward = min(max(reward, self.low), self.high)
+        released = self.release(action, reward)
+        if released is None or math.isnan(released):
+            raise ValueError("the trust model's release must return a number, not None or NaN")
+        return float(released)
+
+    def _checked(self, action: Any) -> Any:
+        """The action as `release` takes it."""
+        return action
+
+    def step(self, action: Any) -> Step:
+        checked = self._checked(action)
+        obs, reward, terminated, truncated, _ = self.env.step(action)
+        released = self._clip_and_release(checked, float(reward))
+        return obs, released, bool(terminated), bool(truncated), {}
+
+    def advance(self, action: Any, obs: np.ndarray) -> float:
+        return self._clip_and_release(action, self._below.advance(action, obs))
+
+    def _admit(self, wrapper: str, protects: str) -> None:
+        if "reward" in protects:
+            raise ValueError(
+                f"{wrapper} cannot wrap {type(self).__name__}, which may spread one reward over "
+                "many steps: noise added to each of them is not local privacy"
+            )
+
+
+TRUST_MODELS: Registry[type[TrustModel]] = Registry("trust")
+
+
+def is_trust_model(candidate: Callable[..., object]) -> bool:
+    """Whether it is a subclass of `TrustModel`, or a `functools.partial` of one."""
+    kind = unbound(candidate)
+    return isinstance(kind, type) and issubclass(kind, TrustModel)
+
+
+def clipping_bounds(env: gym.Env, low: float | None, high: float | None) -> tuple[float, float]:
+    least, most = feedback(env).reward_range
+    if not math.isfinite(most - least):
+        least, most = 0.0, 1.0
+    return check_bounds(least if low is None else low, most if high is None else high)
+
+
+def noised(
+    inner: Feedback, trust: str, epsilon: float, low: float, high: float, variance: float
+) -> Feedback:
+    """The feedback once each reward is clipped to [low, high] and gets unbounded noise."""
+    least, most = inner.reward_range
+    epsilon = min(inner.epsilon, epsilon)
+    return replace(
+        inner,
+        reward_range=(least, most) if low <= least and most <= high else (low, high),
+        release_range=(-math.inf, math.inf),
+        noise_variance=inner.noise_variance + variance,
+        two_valued=False,
+        epsilon=epsilon,
+        trust=trust if epsilon < math.inf else "none",
+    )
+
+
+def _mixing(env: gym.Env, trust: str) -> tuple[str, ...]:
+    """Someone else's wrapper, between our problem and a curator, could mix users' rewards."""
+    *inside, innermost = layers(env)
+    ours = PrivacyWrapper | Episodic
+    unknown = [type(layer).__name__ for layer in inside if not isinstance(layer, ours)]
+    if unknown and isinstance(innermost, ours) and trust != "local":
+        return (f"{', '.join(unknown)} must not carry a reward into other steps or channels.",)
+    return ()
