@@ -5,20 +5,22 @@ from collections.abc import Mapping
 
 from ldp_envs.cli.console import print_table
 from ldp_envs.datasets import BUNDLED
-from ldp_envs.envs import ENV_IDS
-from ldp_envs.mechanisms.names import CATEGORY_MECHANISMS, NUMBER_MECHANISMS
+from ldp_envs.mechanisms.base import NUMBER_MECHANISMS
+from ldp_envs.mechanisms.categories import CATEGORY_MECHANISMS
 from ldp_envs.runs.agents import installed_agents
-from ldp_envs.runs.choices import entry_point_of
+from ldp_envs.runs.choices import entry_point_of, env_ids
+from ldp_envs.wrappers.trust import TRUST_MODELS
 
 
 def list_parts() -> None:
-    """Show the environments, mechanisms, agents and bundled tables."""
-    envs = {name: entry_point_of(name) for name in ENV_IDS}
+    """Show the environments, mechanisms, trust models, agents and bundled tables."""
+    envs = {name: entry_point_of(name) for name in env_ids()}
     agents = {name: entry.load() for name, entry in installed_agents().items()}
     groups: dict[str, Mapping[str, object]] = {
         "environment": envs,
         "mechanism": NUMBER_MECHANISMS,
         "category mechanism": CATEGORY_MECHANISMS,
+        "trust model": TRUST_MODELS,
         "agent": agents,
     }
     for kind, parts in groups.items():

@@ -3,7 +3,7 @@
 import ast
 import math
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -63,7 +63,7 @@ def run(
     for name in options.keys() & arguments.keys():
         raise ValueError(f"give --{name} or --set {name}, not both")
 
-    settings: dict[str, Any] = {"epsilon": EPSILONS} if file is None else read_settings(file)
+    settings = {} if file is None else read_settings(file)
     if env is not None:
         settings["envs"] = [{"id": env}]
     elif file is None:
@@ -75,7 +75,8 @@ def run(
         for table in env_tables(settings)
     ]
 
-    sweep, store = parse_sweep(settings | options), Store(out)
+    sweep = parse_sweep(settings | options, EPSILONS if file is None else [None])
+    store = Store(out)
     with progress("Playing") as report:
         outcome = run_sweep(sweep, Running(store, workers, scheduler, errors.print, report))
     write_report(store, outcome, make_latest=True)
@@ -89,7 +90,7 @@ def parse_assignment(text: str) -> tuple[str, object]:
     return name.strip().replace("-", "_"), parse_value(value)
 
 
-def parse_value(text: str) -> Any:
+def parse_value(text: str) -> object:
     """A number, a list of numbers, true, false or none; anything else stays text."""
     text = text.strip()
     words = {"true": True, "false": False, "none": None, "inf": math.inf, "∞": math.inf}

@@ -22,8 +22,8 @@ def reproduce_trust_models(
     files = found.write(out)
     rows = [
         (
-            row["trust"],
-            row["agent"],
+            str(row["trust"]),
+            str(row["agent"]),
             f"{row['regret_mean']:,.1f}" + (f" ± {row['regret_margin']:,.1f}" if seeds > 1 else ""),
             f"{row['regret_median']:,.1f}",
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from ldp_envs.checks import check_epsilon
 from ldp_envs.cli import console
 from ldp_envs.cli.run import parse_value
 from ldp_envs.runs.files import write_csv
@@ -22,7 +23,7 @@ def reproduce_weighted_histogram(
     out: Annotated[Path, Option(help="The folder for the results.")] = _OUT,
 ) -> None:
     """Simulated against predicted error of weighted histograms (Wang et al., WASA 2016)."""
-    epsilons = [parse_value(item) for item in epsilon.split(",") if item.strip()]
+    epsilons = [check_epsilon(parse_value(item)) for item in epsilon.split(",") if item.strip()]
     with console.progress("Simulating") as report:
         errors = compare_mechanisms(categories, users, epsilons, repeats, seed, report)
     write_csv(out / "errors.csv", errors)

@@ -80,6 +80,6 @@ def _watch(env: gym.Env, factory: Factory, seed: int, frames: int) -> list[_Fram
         if step < horizon:
             action = agent.act(obs)
             next_obs, reward, *_ = env.step(action)
-            agent.update(obs, action, reward, next_obs)
+            agent.update(obs, action, float(reward), next_obs)
             obs = next_obs
     return shots

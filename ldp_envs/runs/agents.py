@@ -4,25 +4,12 @@ import functools
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Protocol
 
-import numpy as np
-
+from ldp_envs.core.protocols import Agent
 from ldp_envs.core.registry import Registry
 from ldp_envs.runs.loading import import_object
 
 GROUP = "ldp_envs.agents"
-
-
-class Agent(Protocol):
-    """All that an agent needs. An action is an arm, or an array of scores for a slate."""
-
-    def act(self, obs: np.ndarray, /) -> Any: ...
-
-    def update(
-        self, obs: np.ndarray, action: Any, reward: Any, next_obs: np.ndarray, /
-    ) -> None: ...
-
 
 Factory = Callable[..., Agent]  # called as factory(env, seed=...)
 

@@ -5,17 +5,20 @@ import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import gymnasium as gym
 from gymnasium.envs.registration import load_env_creator
 
-from ldp_envs.mechanisms import CustomMechanism
-from ldp_envs.runs.agents import Factory
+from ldp_envs.core.registry import build
+from ldp_envs.envs import ENV_IDS
+from ldp_envs.envs.assembly import Privacy, Trust
+from ldp_envs.envs.registration import EntryPoint
+from ldp_envs.mechanisms.custom import AnyMechanism
+from ldp_envs.runs.agents import Factory, agent_name
 from ldp_envs.wrappers.queries import feedback
 
-Trust = str | type  # a name such as "central", or a user's trust model
-Noise = str | CustomMechanism | Callable[..., CustomMechanism]  # a name, a mechanism or its class
+Noise = str | AnyMechanism | Callable[..., AnyMechanism]  # a name, a mechanism or its class
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,9 @@ class EnvChoice:
 
     @property
     def trust_name(self) -> str | None:
-        return self.trust.__name__ if isinstance(self.trust, type) else self.trust
+        return agent_name(self.trust) if callable(self.trust) else self.trust
 
-    def keywords(self) -> dict[str, Any]:
+    def keywords(self) -> dict[str, object]:
         """All that was given, by the names that the env takes."""
         privacy = {
             "mechanism": self.mechanism,
@@ -50,26 +53,20 @@ class EnvChoice:
         return {**self.arguments, **{k: v for k, v in privacy.items() if v is not None}}
 
     def make(self) -> gym.Env:
-        """The env. A mechanism's class is built to replace the one that the env would use."""
-        if not _builds_mechanism(self.mechanism):
-            return gym.make(self.id, **self.keywords())
-        usual = replace(self, mechanism=None).make()
-        if epsilon_of(usual) == math.inf:
-            return usual
-        assert callable(self.mechanism)
-        built = self.mechanism(**_taken_by(self.mechanism, self._offered_to_mechanism(usual)))
+        """The env. A mechanism's class is built to suit the values that the env releases."""
+        if not builds_mechanism(self.mechanism):
+            keywords: dict[str, Any] = self.keywords()
+            return gym.make(self.id, **keywords)
+        raw = self.without_privacy().make()
+        if self.epsilon == math.inf:
+            return raw
+        given = {"epsilon": self.epsilon, "delta": self.delta, **_domain_of(raw)}
+        built = build(self.mechanism, given=given, fallback={"epsilon": Privacy().level})
         # The env checks that the mechanism has this ε, and takes the δ that it states.
         return replace(self, mechanism=built, delta=None).make()
 
     def without_privacy(self) -> Self:
         return replace(self, epsilon=math.inf, mechanism=None)
-
-    def _offered_to_mechanism(self, usual: gym.Env) -> dict[str, object]:
-        known = feedback(usual)
-        offered: dict[str, object] = {"epsilon": epsilon_of(usual), "delta": self.delta}
-        if known.weights is not None:
-            return offered | {"n_categories": len(known.weights), "weights": known.weights}
-        return offered | dict(zip(("low", "high"), known.reward_range, strict=True))
 
 
 @dataclass(frozen=True)
@@ -106,8 +103,23 @@ def entry_point_of(env_id: str) -> Callable[..., object]:
     return entry if callable(entry) else load_env_creator(str(entry))
 
 
-def _builds_mechanism(noise: Noise | None) -> bool:
+def env_ids() -> list[str]:
+    """Ours, and then those that `register` has made."""
+    own = [id for id, spec in gym.registry.items() if isinstance(spec.entry_point, EntryPoint)]
+    return [*ENV_IDS, *own]
+
+
+def builds_mechanism(noise: Noise | None) -> TypeGuard[Callable[..., AnyMechanism]]:
     return isinstance(noise, type) or (callable(noise) and not hasattr(noise, "privatize"))
+
+
+def _domain_of(raw: gym.Env) -> dict[str, object]:
+    """The values that a mechanism would be given, as its arguments."""
+    known = feedback(raw)
+    if known.weights is not None:
+        return {"n_categories": len(known.weights), "weights": known.weights}
+    low, high = known.reward_range
+    return {"low": low, "high": high} if high < math.inf else {}
 
 
 def _taken_by(function: Callable[..., object], offered: Mapping[str, object]) -> dict[str, object]:

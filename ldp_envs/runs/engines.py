@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import gymnasium as gym
 import numpy as np
@@ -144,7 +144,7 @@ def _episode(env: gym.Env, factory: Factory, seed: int, steps: np.ndarray) -> It
         while step < checkpoint:
             action = agent.act(obs)
             next_obs, reward, terminated, truncated, _ = env.step(action)
-            agent.update(obs, action, reward, next_obs)
+            agent.update(obs, action, cast(float, reward), next_obs)
             obs, step = next_obs, step + 1
             if (terminated or truncated) and step < horizon:
                 raise ValueError(f"the episode ended after {step:,} of its {horizon:,} steps")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -21,7 +20,7 @@ CHECKPOINTS = 200
 
 def evaluate(
     env: gym.Env,
-    agent: Any,
+    agent: str | Factory,
     seeds: int | Iterable[int] = 100,
     *,
     engine: str = "auto",
@@ -72,8 +71,8 @@ def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tup
     return choose_engine(engine, lambda: check_compilable(env, agent)), stated
 
 
-def seed_list(seeds: Any) -> tuple[int, ...]:
-    if not np.iterable(seeds) or isinstance(seeds, str):
+def seed_list(seeds: int | Iterable[int]) -> tuple[int, ...]:
+    if not isinstance(seeds, Iterable) or not np.iterable(seeds) or isinstance(seeds, str):
         return tuple(range(check_count("seeds", seeds, MAX_SEEDS)))
     chosen = tuple(check_count("each seed", seed, least=0) for seed in seeds)
     check_count("the number of seeds", len(chosen), MAX_SEEDS)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import gymnasium as gym
 
 from ldp_envs.core.errors import CannotPlayError
+from ldp_envs.envs.registration import EntryPoint
 from ldp_envs.problems.dataset import LabelledRows
 from ldp_envs.runs.agents import Factory
 from ldp_envs.runs.choices import AgentChoice, EnvChoice, epsilon_of
@@ -98,9 +99,12 @@ def _configuration(choice: EnvChoice, env: gym.Env, agent: AgentChoice) -> Confi
     problem, arguments = problem_of(env), choice.keywords()
     if isinstance(problem, LabelledRows):  # the contents count, not the path
         arguments["data"] = digest(problem.features.tobytes(), problem.labels.tobytes())
+    spec = gym.spec(choice.id)
+    if isinstance(spec.entry_point, EntryPoint):  # with what `register` was given
+        arguments = spec.kwargs | arguments
     return Configuration(
         env=choice.id,
-        problem=describe(type(problem)),
+        problem=describe(getattr(spec.entry_point, "problem", type(problem))),
         arguments={name: describe(value) for name, value in arguments.items()},
         agent=describe(agent.factory),
         parameters=describe(agent.parameters),

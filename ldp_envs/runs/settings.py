@@ -5,7 +5,7 @@ import itertools
 import math
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,19 @@ from typing import Any
 import numpy as np
 
 from ldp_envs.checks import check_choice, check_epsilon
-from ldp_envs.envs import ENV_IDS
+from ldp_envs.envs.assembly import Trust
 from ldp_envs.runs.agents import agent_name, find_agent, with_parameters
-from ldp_envs.runs.choices import AgentChoice, EnvChoice, Trust, entry_point_of
+from ldp_envs.runs.choices import (
+    AgentChoice,
+    EnvChoice,
+    Noise,
+    builds_mechanism,
+    entry_point_of,
+    env_ids,
+)
 from ldp_envs.runs.evaluation import seed_list
 from ldp_envs.runs.loading import import_module_of, imported
+from ldp_envs.wrappers.trust import TRUST_MODELS, is_trust_model
 
 Settings = Mapping[str, Any]  # as the user wrote them, not yet checked
 
@@ -35,14 +43,17 @@ class Sweep:
     seeds: tuple[int, ...]
 
 
-def parse_sweep(settings: Settings) -> Sweep:
-    """Check the names, import the users' parts and spread out the axes."""
+def parse_sweep(settings: Settings, usual_epsilons: Sequence[float | None] = (None,)) -> Sweep:
+    """Check the names, import the users' parts and spread out the axes.
+
+    `usual_epsilons` is the axis where the settings have none and no part brings its own ε.
+    """
     for key in settings:
         check_choice("setting", key, _KEYS)
     seeds = tuple(dict.fromkeys(seed_list(settings.get("seeds", 100))))
     named = _listed(settings["agents"], "agents") if "agents" in settings else []
     shared = {key: settings[key] for key in _FOR_EVERY_ENV if key in settings}
-    envs = tuple(_env_choices(env_tables(settings), shared))
+    envs = tuple(_env_choices(env_tables(settings), shared, usual_epsilons))
     return Sweep(envs, tuple(choice for spec in named for choice in agent_choices(spec)), seeds)
 
 
@@ -84,7 +95,9 @@ def agent_choices(spec: object) -> Iterator[AgentChoice]:
         yield AgentChoice(with_parameters(name, parameters), factory, parameters)
 
 
-def _env_choices(tables: list[dict[str, Any]], shared: Settings) -> Iterator[EnvChoice]:
+def _env_choices(
+    tables: list[dict[str, Any]], shared: Settings, usual_epsilons: Sequence[float | None]
+) -> Iterator[EnvChoice]:
     """Each env at each trust and ε. Its own settings win over the shared ones."""
     ids, titles = _find_envs([str(table.pop("id")) for table in tables]), Counter[str]()
     for env_id, table in zip(ids, tables, strict=True):
@@ -103,10 +116,28 @@ def _env_choices(tables: list[dict[str, Any]], shared: Settings) -> Iterator[Env
             if trusts != [None] and "local" not in trusts:
                 raise ValueError(f"{env_id} has local trust only, got trust={trusts}")
             trusts = [None]
-        epsilons = [_epsilon(value) for value in _listed(arguments.pop("epsilon", None), "epsilon")]
-        delta, mechanism = arguments.pop("delta", None), imported(arguments.pop("mechanism", None))
-        for trust, epsilon in itertools.product(trusts, epsilons):
-            yield EnvChoice(env_id, title, arguments, epsilon, delta, trust, mechanism)
+        given = [_epsilon(value) for value in _listed(arguments.pop("epsilon", None), "epsilon")]
+        delta, mechanism = arguments.pop("delta", None), _noise(arguments.pop("mechanism", None))
+        # A curator calibrates its own noise, so on an axis the mechanism is for the other points.
+        with_mechanism = [trust for trust in trusts if _takes(trust, "mechanism")] or trusts
+        for trust in trusts:
+            noise = mechanism if trust in with_mechanism else None
+            usual = given == [None] and not _brings_epsilon(trust, noise)
+            for epsilon in usual_epsilons if usual else given:
+                yield EnvChoice(env_id, title, arguments, epsilon, delta, trust, noise)
+
+
+def _takes(trust: Trust | None, argument: str) -> bool:
+    model = trust if callable(trust) else TRUST_MODELS.find(trust or "local")
+    return argument in inspect.signature(model).parameters
+
+
+def _brings_epsilon(trust: Trust | None, noise: Noise | None) -> bool:
+    if builds_mechanism(noise):
+        return "epsilon" not in inspect.signature(noise).parameters
+    if _takes(trust, "mechanism"):
+        return not isinstance(noise, str | None)
+    return not _takes(trust, "epsilon")
 
 
 def _find_envs(paths: list[str]) -> list[str]:
@@ -118,15 +149,29 @@ def _find_envs(paths: list[str]) -> list[str]:
             home = import_module_of(path).__name__
             if homes.setdefault(env_id, home) != home:
                 raise ValueError(f"{homes[env_id]} and {home} both have {env_id}; rename one")
-        ids.append(check_choice("env", env_id, ENV_IDS))
+        try:
+            ids.append(check_choice("env", env_id, env_ids()))
+        except ValueError as error:
+            raise ValueError(f"{error}, or module:Id if your module registers it") from None
     return ids
 
 
 def _trust(value: object) -> Trust | None:
     trust = imported(value)
-    if trust is not None and not isinstance(trust, str | type):
-        raise TypeError(f"trust must be a name or a trust model's class, got {value!r}")
-    return trust
+    if isinstance(trust, str):
+        return TRUST_MODELS.spelling(trust)
+    if trust is None or (callable(trust) and is_trust_model(trust)):
+        return trust
+    raise TypeError(f"trust must be a name or a subclass of ldp_envs.TrustModel, got {value!r}")
+
+
+def _noise(value: object) -> Noise | None:
+    noise: Noise | None = imported(value)
+    if isinstance(noise, list) or (isinstance(noise, type) and not hasattr(noise, "privatize")):
+        raise TypeError(
+            f"mechanism must be one name, or a class with privatize(value, rng), got {value!r}"
+        )
+    return noise
 
 
 def _epsilon(value: object) -> float | None:

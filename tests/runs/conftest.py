@@ -1,5 +1,7 @@
 import sys
+from pathlib import Path
 
+import gymnasium as gym
 import pytest
 
 from ldp_envs.runs import sweeps
@@ -34,6 +36,22 @@ def own_agent(tmp_path, monkeypatch):
 
     yield forget
     forget()
+
+
+@pytest.fixture
+def own_parts(own_agent):
+    """The same folder with `mine.py`, which has a part of each kind. Gives a way to edit it."""
+    source = (Path(__file__).parent / "own_parts.txt").read_text()
+
+    def write(old="", new=""):
+        assert old in source
+        Path("mine.py").write_text(source.replace(old, new))
+        sys.modules.pop("mine", None)
+        gym.registry.pop("Slots-v0", None)
+
+    write()
+    yield write
+    write()
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from pandas.testing import assert_frame_equal
 
+import ldp_agents
+import ldp_envs
 from ldp_envs import sweep
 from ldp_envs.reports.tables import tidy
 from ldp_envs.runs.settings import parse_sweep
@@ -23,7 +25,8 @@ def cluster(tmp_path_factory):
     shared = ["--host", "127.0.0.1", "--scheduler-file", "scheduler.json", "--no-dashboard"]
     shared += ["--dashboard-address", "127.0.0.1:0"]
     roles = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
-    quiet = {"cwd": folder, "stderr": subprocess.DEVNULL, "env": {**os.environ, "PYTHONPATH": ""}}
+    ours = os.pathsep.join(str(Path(p.__file__).parents[1]) for p in (ldp_envs, ldp_agents))
+    quiet = {"cwd": folder, "stderr": subprocess.DEVNULL, "env": {**os.environ, "PYTHONPATH": ours}}
     processes = [
         subprocess.Popen([sys.executable, "-m", "dask", *r, *shared], **quiet) for r in roles
     ]
@@ -38,7 +41,7 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
-def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_agent):
+def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_parts):
     address, workers = cluster
     Path("rows.csv").write_text("x,y\n1,a\n5,b\n2,a\n7,b\n4,b\n")
     table = {"id": "PrivateDatasetBandit-v0", "data": "rows.csv", "label": "y"}
@@ -59,3 +62,9 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_age
     cells = run_sweep(parse_sweep(settings), Running(scheduler=address, progress=kill_one)).cells
     assert killed_at[0] < 1
     assert_frame_equal(tidy(cells, curves=True), sweep(curves=True, **settings), check_exact=True)
+
+    own = {"envs": "mine:Slots-v0", "agents": "mine:Agent", "mechanism": "mine:Noise", "seeds": 3}
+    own["trust"] = ["local", "mine:Curator"]
+    cells = run_sweep(parse_sweep(own), Running(scheduler=address)).cells
+    assert [cell.record.engine for cell in cells] == ["compiled"] * 2
+    assert_frame_equal(tidy(cells, curves=False), sweep(**own), check_exact=True)

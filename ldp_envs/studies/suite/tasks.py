@@ -12,7 +12,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from ldp_envs.checks import check_choice
+from ldp_envs.core.registry import Registry
 
 VERSION = 1
 
@@ -70,9 +70,11 @@ def choose_tasks(names: Iterable[str] | str | None) -> tuple[Task, ...]:
     """The named tasks in the suite's order, or all for None. A string is split at commas."""
     if names is None:
         return TASKS
-    known = [task.name for task in TASKS]
-    given = [name.strip() for name in names.split(",")] if isinstance(names, str) else names
-    chosen = {check_choice("task", name, known) for name in given}
+    known = Registry[Task]("task")
+    for task in TASKS:
+        known.add(task.name, task)
+    given = names.split(",") if isinstance(names, str) else names
+    chosen = {known.spelling(name) for name in given}
     if not chosen:
         raise ValueError(f"name at least one task; choose from {', '.join(known)}")
     return tuple(task for task in TASKS if task.name in chosen)
