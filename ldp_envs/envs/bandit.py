@@ -6,6 +6,7 @@ from ldp_envs.checks import check_number
 from ldp_envs.envs.assembly import Noise, Privacy, Trust
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.problems.arms import Arms
+from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.problems.hard_arms import HardArms
 
 
@@ -43,4 +44,4 @@ class PrivateBandit(PrivateEnv):
         easy = gap is None and switch_every is None and check_number("drift", drift, 0, 1) == 0
         problem = Arms(*arms) if easy else HardArms(*arms, gap, drift, switch_every)
         privacy = Privacy(epsilon, delta, mechanism, trust, trust_arguments=secure)
-        super().__init__(problem, privacy, render_mode)
+        super().__init__(ProblemEnv(problem), privacy, render_mode)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ldp_envs.checks import check_choice
-from ldp_envs.core.problem import Problem
 from ldp_envs.core.protocols import Layer
 from ldp_envs.envs.assembly import Privacy, assemble
 from ldp_envs.envs.history import Released
@@ -28,19 +27,19 @@ class PrivateEnv(Owner):
 
     def __init__(
         self,
-        problem: Problem,
+        raw: ProblemEnv,
         privacy: Privacy,
         render_mode: str | None = None,
         arm_names: Sequence[str] = (),
     ) -> None:
-        self._truth, self._past_regret = ProblemEnv(problem), 0.0
-        self._inner_layer, self._pipeline = assemble(self._truth, privacy)
+        self._truth, self._past_regret = raw, 0.0
+        self._inner_layer, self._pipeline = assemble(raw, privacy)
         self.feedback = self._inner_layer.feedback
-        spaces = self._pipeline.observation_space, self._truth.action_space
-        super().__init__(self._truth.horizon, *spaces)
+        spaces = self._pipeline.observation_space, raw.action_space
+        super().__init__(raw.horizon, *spaces)
         self.render_mode, self._screen = render_mode, None
         if render_mode is not None:
-            names = arm_names or [str(arm) for arm in range(problem.n_arms)]
+            names = arm_names or [str(arm) for arm in range(raw.n_arms)]
             mode = check_choice("render_mode", render_mode, RENDER_MODES)
             self._screen = Screen(mode, self.feedback, names, self._pipeline)
 

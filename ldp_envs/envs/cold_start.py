@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ldp_envs.envs.assembly import Noise, Privacy
 from ldp_envs.envs.base import PrivateEnv
+from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.problems.topics import Topics
 
 
@@ -24,4 +25,4 @@ class PrivateColdStart(PrivateEnv):
         render_mode: str | None = None,
     ) -> None:
         problem = Topics(means, n_topics, n_shown, instance_seed, horizon)
-        super().__init__(problem, Privacy(epsilon, delta, mechanism), render_mode)
+        super().__init__(ProblemEnv(problem), Privacy(epsilon, delta, mechanism), render_mode)

@@ -8,6 +8,7 @@ from ldp_envs.datasets._prepared import PREPARED, load_prepared
 from ldp_envs.envs.assembly import Noise, Privacy
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.problems.dataset import LabelledRows
+from ldp_envs.problems.env import ProblemEnv
 
 
 class PrivateDatasetBandit(PrivateEnv):
@@ -35,4 +36,5 @@ class PrivateDatasetBandit(PrivateEnv):
         self.label_names, self.feature_names = table.label_names, table.feature_names
         self.notes = table.notes
         privacy = Privacy(epsilon, delta, mechanism, context_epsilon=context_epsilon)
-        super().__init__(LabelledRows(table, horizon), privacy, render_mode, table.label_names)
+        problem = LabelledRows(table, horizon)
+        super().__init__(ProblemEnv(problem), privacy, render_mode, table.label_names)

@@ -6,6 +6,7 @@ from ldp_envs.checks import check_number
 from ldp_envs.envs.assembly import Noise, Privacy
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.problems.alike import AlikeUsers
+from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.problems.linear import LinearArms
 
 
@@ -32,4 +33,4 @@ class PrivateLinearBandit(PrivateEnv):
         diversity = check_number("diversity", diversity, 0, 1)
         problem = LinearArms(*linear) if diversity == 1 else AlikeUsers(*linear, diversity)
         privacy = Privacy(epsilon, delta, mechanism, context_epsilon=context_epsilon)
-        super().__init__(problem, privacy, render_mode)
+        super().__init__(ProblemEnv(problem), privacy, render_mode)

@@ -14,7 +14,7 @@ from ldp_envs.core.registry import part_name, unbound
 from ldp_envs.envs.assembly import Noise, Privacy, Trust
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.envs.vector import PrivateVectorEnv
-from ldp_envs.problems.env import check_built
+from ldp_envs.problems.checked import CheckedEnv, check_built
 
 
 def register(id: str, problem: Callable[..., Problem], **defaults: object) -> None:
@@ -88,7 +88,7 @@ class EntryPoint:
         if horizon is not None and "horizon" not in arguments:
             _set_horizon(problem, horizon)
         privacy = Privacy(epsilon, delta, mechanism, trust, context_epsilon)
-        return PrivateEnv(problem, privacy, render_mode)
+        return PrivateEnv(CheckedEnv(problem), privacy, render_mode)
 
     @property
     def __signature__(self) -> inspect.Signature:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ldp_envs.envs.assembly import Noise, Privacy
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.mechanisms.categories import check_weights
+from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.problems.survey import Survey
 
 
@@ -23,4 +24,4 @@ class PrivateSurvey(PrivateEnv):
         render_mode: str | None = None,
     ) -> None:
         problem = Survey(check_weights(weights), shares, horizon)
-        super().__init__(problem, Privacy(epsilon, delta, mechanism), render_mode)
+        super().__init__(ProblemEnv(problem), Privacy(epsilon, delta, mechanism), render_mode)

@@ -32,7 +32,12 @@ class PrivatizeReward(TrustModel, gym.utils.RecordConstructorArgs):
         self.feedback = through(chosen, feedback(env))
 
     def release(self, action: object, reward: float) -> float:
+        """Unlike in other trust models, `reward` arrives unclipped."""
         return self.mechanism.release(reward, self.rng)
+
+    def _clip_and_release(self, action: object, reward: float) -> float:
+        """The mechanism clips and checks for itself, so no step pays for that twice."""
+        return self.release(action, reward)
 
     def _admit(self, wrapper: str, protects: str) -> None:
         """Each release is of one step alone, so more noise may follow."""
