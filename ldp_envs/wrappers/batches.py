@@ -99,9 +99,12 @@ class BatchRelease(TrustModel):
             return 0.0
         total, self._totals[action] = self._totals[action], 0.0
         released = self.release_batch(action, batch, total)
-        if released is None:
-            raise ValueError("release_batch returned None; it must return the noisy sum")
+        if released is None or math.isnan(released):
+            raise ValueError("release_batch must return the noisy sum, not None or NaN")
         return size * self.low + self._span * released
+
+    def _clip_and_release(self, action: int, reward: float) -> float:
+        return float(self.release(action, self._clipped(reward)))  # it checks only full batches
 
     def _restart(self) -> None:
         self._schedule.rewind_batches()

@@ -79,12 +79,13 @@ class TrustModel(PrivacyWrapper):
     def _restart(self) -> None:
         self.forget()
 
+    def _clipped(self, reward: float) -> float:
+        if math.isnan(reward):
+            raise ValueError("cannot privatise NaN; nothing was released")
+        return min(max(reward, self.low), self.high)
+
     def _clip_and_release(self, action: Any, reward: float) -> float:
-        if not self.low <= reward <= self.high:
-            if math.isnan(reward):
-                raise ValueError("cannot privatise NaN; nothing was released")
-            reward = min(max(reward, self.low), self.high)
-        released = self.release(action, reward)
+        released = self.release(action, self._clipped(reward))
         if released is None or math.isnan(released):
             raise ValueError("the trust model's release must return a number, not None or NaN")
         return float(released)
