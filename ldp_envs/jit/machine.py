@@ -18,7 +18,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 
 from ldp_envs.jit import cache, stand_ins
-from ldp_envs.jit.marks import NotCompilableError, is_ours, warn_interpreted
+from ldp_envs.jit.explain import explain
 from ldp_envs.jit.plainer import STAND_IN
 from ldp_envs.jit.rewrite import Translation, translate
 
@@ -54,16 +54,20 @@ def entry(function: Dispatcher | FunctionType, kinds: tuple[types.Type, ...]) ->
 
 def kernel(function: FunctionType) -> Callable[..., object]:
     """What Python calls for a function that is marked `@compiled`."""
-    try:
-        code = translate(function, reorders=True)
-    except NotCompilableError as error:
-        warn_interpreted(error)
-        return function
-    # Compiled, a user's function would miss later changes to their constants and helpers.
-    self_contained = is_ours(function) or all(map(callable, code.scope.values()))
-    if not self_contained:
-        return function
-    return outer(code, checked=bool(code.users_files))
+    code = translate(function, reorders=True)
+    if not code.users_files:
+        return outer(code, checked=False)
+    if not all(map(callable, code.scope.values())):
+        return function  # compiled, it would miss later changes to the user's constants and helpers
+    dispatcher = outer(code, checked=True)
+
+    def call(*args: object, **keywords: object) -> object:
+        try:
+            return dispatcher(*args, **keywords)
+        except errors.NumbaError as error:
+            raise explain(error, code.users_files) from error
+
+    return call
 
 
 def _dispatcher(code: Translation, checked: bool, **options: object) -> Dispatcher:

@@ -121,11 +121,16 @@ def _always_compiled(function: FunctionType) -> Callable[..., object]:
 
     @functools.wraps(function)
     def call(*args: object, **keywords: object) -> object:
-        if not ready:
-            from ldp_envs.jit.machine import kernel
+        try:
+            if not ready:
+                from ldp_envs.jit.machine import kernel
 
-            ready.append(kernel(function))
-        return ready[0](*args, **keywords)
+                ready.append(kernel(function))
+            return ready[0](*args, **keywords)
+        except NotCompilableError as error:
+            warn_interpreted(error)
+            ready[:] = [function]
+            return function(*args, **keywords)
 
     vars(call)["__kernel__"] = function
     return call
