@@ -10,14 +10,12 @@ so it is given at 100,000 steps and also on exactly the peers' short job.
 
 import gc
 import importlib.util
-import math
 import os
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,6 +24,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import gymnasium as gym
 import numpy as np
 import peers
+from timing import best, show
 
 import ldp_envs
 
@@ -35,29 +34,12 @@ HORIZON = 100_000
 PROBLEMS = {"ucb": (200, 10_000, 2.0), "thompson": (50, 1000, 2.0), "linucb": (10, 1000, 2.5)}
 
 
-def best(
-    *jobs: Callable[[], Any], rounds: int = 7, clock: Callable[[], float] = time.process_time
-) -> list[float]:
-    """Each job's shortest time. They take turns, so that a busy spell slows them all alike."""
-    times = [math.inf] * len(jobs)
-    for _ in range(rounds):  # the first also compiles
-        for i, job in enumerate(jobs):
-            start = clock()
-            job()
-            times[i] = min(times[i], clock() - start)
-    return times
-
-
 def ours(problem: str, seeds: int, horizon: int, workers: int = 1) -> Any:
     if problem == "linucb":
         env = gym.make("PrivateLinearBandit-v0", n_arms=10, dim=10, horizon=horizon)
     else:
         env = gym.make("PrivateBandit-v0", means=peers.MEANS, horizon=horizon)
     return ldp_envs.evaluate(env, problem, seeds, engine="compiled", workers=workers)
-
-
-def show(what: str, value: str, met: bool) -> None:
-    print(f"{what:58} {value:>10}  {'met' if met else 'MISSED'}", flush=True)
 
 
 def against_peers() -> None:

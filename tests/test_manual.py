@@ -1,5 +1,6 @@
 """Every lesson, and every example in the README and the docs, runs in an empty folder."""
 
+import linecache
 import re
 import shlex
 import sys
@@ -40,6 +41,13 @@ CLAIMS = {
 }
 
 
+def run(code, names):
+    """As a notebook runs a cell, whose source `@compiled` can then read."""
+    name = f"<cell {hash(code)}>"
+    linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
+    exec(compile(code, name, "exec"), names)
+
+
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -59,7 +67,7 @@ def test_a_lesson_runs_as_a_notebook_and_shows_what_it_says(lesson, tmp_path):
         code, found = re.subn(rf"^{name} = .*", f"{name} = {size}", code, flags=re.M)
         assert found == 1
     names = {"__name__": "lesson"}
-    exec(compile(code, lesson.name, "exec"), names)
+    run(code, names)
     assert eval(CLAIMS[number], names)
     assert list(tmp_path.glob(f"{number}_*.png"))
 
@@ -70,7 +78,7 @@ def test_a_pages_examples_run(page):
     text = page.read_text(encoding="utf-8")
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", text, flags=re.M | re.S):
         if language == "python":
-            exec(compile(block, page.name, "exec"), names)
+            run(block, names)
         elif language == "bash":
             for line in block.splitlines():
                 program, *arguments = shlex.split(line, comments=True)

@@ -9,9 +9,9 @@ execute the same lines and draw the same random numbers. In reading order:
     rewrite    one function, in the Python that numba takes; `accepted` lists what it may call
     survey     which attributes of which objects a run reaches
     layout     their types, and their places in the block
-    parts      teaches numba to use such a block; `draws` and `stand_ins` fill in for NumPy
+    parts      teaches numba to use such a block; `bits`, `draws` and `stand_ins` fill in for NumPy
     memory     fills the blocks from the objects
-    program    compiles, rehearses and runs; `machine` calls numba, and `cache` keeps the result
+    program    compiles, rehearses and runs; `machine` and `inner` call numba; `cache` keeps it
 
 Nothing is registered with numba for any type or function but our own. Importing this package does
 not import numba; importing `program` does.

@@ -47,4 +47,6 @@ STAND_INS: dict[object, str] = {
     np.clip: "clip",
     np.matmul: "matmul",
 }
-DTYPES: dict[object, type] = {bool: np.bool_, float: np.float64, int: np.int64}
+STAND_INS_FOR_TWO: dict[object, str] = {math.log: "log_to_base", max: "larger", min: "smaller"}
+CASTS: dict[object, type] = {float: np.float64, int: np.int64}  # these need no compiling
+DTYPES = CASTS | {bool: np.bool_}

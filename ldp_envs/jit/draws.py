@@ -1,59 +1,38 @@
 """The methods of a NumPy `Generator` in compiled code. They draw the same numbers as NumPy's.
 
-Numba's own take no arrays of parameters and check none, so that `beta(0, 1)` hangs. Each check
-below is written so that NaN fails it.
+The C functions check no parameter, so that `beta(0, 1)` would hang. Each check below is written so
+that NaN fails it.
 """
 
-import ctypes
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
-from numba.core.base import BaseContext
+from numba import types
 from numba.core.dispatcher import Dispatcher
-from numba.core.typing import Signature
 
-from ldp_envs.jit.parts import Build, Member, Part, load_word
-from ldp_envs.jit.stand_ins import Function, as_array, as_floats, by_type, inner
+from ldp_envs.jit import bits
+from ldp_envs.jit.bits import GENERATOR, Rng, numpys
+from ldp_envs.jit.inner import Function, by_type, inner
+from ldp_envs.jit.parts import Member, Part, refusal
+from ldp_envs.jit.stand_ins import as_floats
 
-Rng = np.random.Generator
 Size = int | tuple[int, ...] | None
-_METHODS: dict[str, Member] = {}
-GENERATOR = Part("Generator_", members=_METHODS)
+REAL, WHOLE = types.float64, types.int64
 
-_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
-
-
-def address_of(rng: Rng) -> int:
-    """Of NumPy's `bitgen_t`: the state, then the functions that give 64 bits, 32 and a double."""
-    return int(_capsule_pointer(rng.bit_generator.capsule, b"BitGenerator"))
-
-
-@extending.intrinsic
-def _numbas(typing: object, rng: Part) -> tuple[Signature, Build]:
-    """Numba's generator for the same state."""
-    kind = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
-
-    def build(
-        context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
-    ) -> ir.Value:
-        generator = context.make_helper(builder, kind)
-        bits = context.make_helper(builder, types.NumPyRandomBitGeneratorType("bit_generator"))
-        words = [load_word(builder, args[0], place) for place in range(4)]
-        bits.state, bits.fnptr_next_uint64, bits.fnptr_next_uint32, bits.fnptr_next_double = words
-        generator.bit_generator = bits._getvalue()
-        return generator._getvalue()
-
-    return kind(rng), build
+_c_beta, _c_gamma = numpys("beta", REAL, REAL, REAL), numpys("gamma", REAL, REAL, REAL)
+_c_gumbel, _c_laplace = numpys("gumbel", REAL, REAL, REAL), numpys("laplace", REAL, REAL, REAL)
+_c_pareto, _c_standard_t = numpys("pareto", REAL, REAL), numpys("standard_t", REAL, REAL)
+_c_exponential = numpys("standard_exponential", REAL)
+_c_binomial = numpys("binomial", WHOLE, REAL, WHOLE, types.voidptr)
+_c_geometric, _c_poisson = numpys("geometric", WHOLE, REAL), numpys("poisson", WHOLE, REAL)
+_c_logseries, _c_up_to = numpys("logseries", WHOLE, REAL), numpys("interval", WHOLE, WHOLE)
+_c_bounded = numpys("bounded_uint64", WHOLE, WHOLE, WHOLE, WHOLE, WHOLE)
 
 
 def _method(function: Function) -> Dispatcher:
-    _METHODS[function.__name__] = Member(inner(function))
-    return _METHODS[function.__name__].function
+    GENERATOR.members[function.__name__] = member = Member(inner(function))
+    return member.function
 
 
 @by_type
@@ -77,29 +56,25 @@ def _unless_none(value: types.Type, default: types.Type) -> Function:
 
 
 def _each(dtype: type) -> Callable[[Function], Dispatcher]:
-    """Turns `draw(rng, a, b)` into `(rng, a, b, size)`, where a and b may be flat arrays."""
+    """Lets `draw(rng, a, b, size)` take a size, and flat arrays as a and b."""
 
     def extend(draw: Function) -> Dispatcher:
         one = inner(draw)
 
         def many(rng: Rng, a: np.ndarray, b: np.ndarray, size: Size) -> np.ndarray:
-            out: np.ndarray = np.empty(_unless_none(size, max(_length(a), _length(b))), dtype)
-            if _length(a) not in (1, out.shape[-1]) or _length(b) not in (1, out.shape[-1]):
+            length = _length(b) if _length(a) == 1 else _length(a)
+            out: np.ndarray = np.empty(_unless_none(size, length), dtype)
+            if _length(b) not in (1, length) or length not in (1, out.shape[-1]):
                 raise ValueError("shape mismatch: the parameters of a draw do not fit its size")
-            flat = out.ravel()
-            for i in range(len(flat)):
-                flat[i] = one(rng, _entry(a, i), _entry(b, i))
+            for i in range(out.size):
+                out.flat[i] = one(rng, _entry(a, i), _entry(b, i), None)
             return out
-
-        def single(rng: Rng, a: float, b: float, size: None) -> object:
-            return one(rng, a, b)
 
         def choose(rng: Part, a: types.Type, b: types.Type, size: types.Type) -> Function:
             scalars = all(isinstance(kind, types.Number | types.Boolean) for kind in (a, b))
-            return single if scalars and size == types.none else many
+            return draw if scalars and size == types.none else many
 
-        for function in (many, single):  # machine code is linked by name
-            function.__qualname__ += draw.__name__
+        many.__qualname__ += draw.__name__  # machine code is linked by name
         return by_type(choose)
 
     return extend
@@ -112,101 +87,112 @@ def _require(holds: bool) -> None:
 
 
 @_each(np.float64)
-def _normal(rng: Rng, loc: float, scale: float) -> float:
-    _require(scale >= 0)
-    return loc + scale * _numbas(rng).standard_normal()
+def _random(rng: Rng, a: int, b: int, size: None) -> float:
+    return bits.uniform(rng)
 
 
 @_each(np.float64)
-def _uniform(rng: Rng, low: float, high: float) -> float:
+def _standard_normal(rng: Rng, a: int, b: int, size: None) -> float:
+    return bits.normal(rng)
+
+
+@_each(np.float64)
+def _normal(rng: Rng, loc: float, scale: float, size: None) -> float:
+    _require(scale >= 0)
+    return loc + scale * bits.normal(rng)
+
+
+@_each(np.float64)
+def _uniform(rng: Rng, low: float, high: float, size: None) -> float:
     _require(0 <= high - low < math.inf)
-    return low + (high - low) * _numbas(rng).random()
+    return low + (high - low) * bits.uniform(rng)
 
 
 @_each(np.float64)
-def _laplace(rng: Rng, loc: float, scale: float) -> float:
+def _laplace(rng: Rng, loc: float, scale: float, size: None) -> float:
     _require(scale >= 0)
-    return _numbas(rng).laplace(float(loc), float(scale))
+    return _c_laplace(rng, loc, scale)
 
 
 @_each(np.float64)
-def _gumbel(rng: Rng, loc: float, scale: float) -> float:
+def _gumbel(rng: Rng, loc: float, scale: float, size: None) -> float:
     _require(scale >= 0)
-    return loc - scale * math.log(-math.log(1.0 - _numbas(rng).random()))
+    return _c_gumbel(rng, loc, scale)
 
 
 @_each(np.float64)
-def _lognormal(rng: Rng, mean: float, sigma: float) -> float:
-    return math.exp(_normal(rng, mean, sigma, None))
-
-
-@_each(np.float64)
-def _exponential(rng: Rng, scale: float, _: int) -> float:
+def _exponential(rng: Rng, scale: float, _: int, size: None) -> float:
     _require(scale >= 0)
-    return scale * _numbas(rng).standard_exponential()
+    return scale * _c_exponential(rng)
 
 
 @_each(np.float64)
-def _gamma(rng: Rng, shape: float, scale: float) -> float:
+def _gamma(rng: Rng, shape: float, scale: float, size: None) -> float:
     _require(0 <= shape < math.inf and scale >= 0)
-    return scale * _numbas(rng).standard_gamma(float(shape))
+    return _c_gamma(rng, shape, scale)
 
 
 @_each(np.float64)
-def _beta(rng: Rng, a: float, b: float) -> float:
+def _beta(rng: Rng, a: float, b: float, size: None) -> float:
     _require(0 < a < math.inf and 0 < b < math.inf)
-    return _numbas(rng).beta(float(a), float(b))
+    return _c_beta(rng, a, b)
 
 
 @_each(np.float64)
-def _pareto(rng: Rng, a: float, _: int) -> float:
+def _pareto(rng: Rng, a: float, _: int, size: None) -> float:
     _require(a > 0)
-    return math.expm1(_numbas(rng).standard_exponential() / a)
+    return _c_pareto(rng, a)
 
 
 @_each(np.float64)
-def _standard_t(rng: Rng, df: float, _: int) -> float:
+def _standard_t(rng: Rng, df: float, _: int, size: None) -> float:
     _require(0 < df < math.inf)
-    return _numbas(rng).standard_t(float(df))
+    return _c_standard_t(rng, df)
 
 
 @_each(np.int64)
-def _binomial(rng: Rng, n: int, p: float) -> int:
+def _binomial(rng: Rng, n: int, p: float, size: None) -> int:
     _require(0 <= n < 2**62 and 0 <= p <= 1)
-    return _numbas(rng).binomial(int(n), float(p))
+    return _c_binomial(rng, p, n, bits.scratch())
 
 
 @_each(np.int64)
-def _poisson(rng: Rng, lam: float, _: int) -> int:
+def _poisson(rng: Rng, lam: float, _: int, size: None) -> int:
     _require(0 <= lam < 9e18)
-    return _numbas(rng).poisson(float(lam))
+    return _c_poisson(rng, lam)
 
 
 @_each(np.int64)
-def _geometric(rng: Rng, p: float, _: int) -> int:
+def _geometric(rng: Rng, p: float, _: int, size: None) -> int:
     _require(0 < p <= 1)
-    return _numbas(rng).geometric(float(p))
+    return _c_geometric(rng, p)
 
 
 @_each(np.int64)
-def _logseries(rng: Rng, p: float, _: int) -> int:
+def _logseries(rng: Rng, p: float, _: int, size: None) -> int:
     _require(0 <= p < 1)
-    return _numbas(rng).logseries(float(p))
+    return _c_logseries(rng, p)
+
+
+@_each(np.int64)
+def _integers(rng: Rng, low: int, high: int, size: None) -> int:
+    _require(low < high)
+    return _c_bounded(rng, low, high - low - 1, 0, 0)
 
 
 @_method
 def random(rng: Rng, size: Size = None) -> object:
-    return _numbas(rng).random(size)
+    return _random(rng, 0, 0, size)
 
 
 @_method
 def standard_normal(rng: Rng, size: Size = None) -> object:
-    return _numbas(rng).standard_normal(size)
+    return _standard_normal(rng, 0, 0, size)
 
 
 @_method
 def standard_exponential(rng: Rng, size: Size = None) -> object:
-    return _numbas(rng).standard_exponential(size)
+    return _exponential(rng, 1.0, 0, size)
 
 
 @_method
@@ -231,7 +217,7 @@ def gumbel(rng: Rng, loc: float = 0.0, scale: float = 1.0, size: Size = None) ->
 
 @_method
 def lognormal(rng: Rng, mean: float = 0.0, sigma: float = 1.0, size: Size = None) -> object:
-    return _lognormal(rng, mean, sigma, size)
+    return np.exp(_normal(rng, mean, sigma, size))
 
 
 @_method
@@ -281,19 +267,28 @@ def logseries(rng: Rng, p: float, size: Size = None) -> object:
 
 @_method
 def integers(rng: Rng, low: int, high: int | None = None, size: Size = None) -> object:
-    first, end = 0 if high is None else low, _unless_none(high, low)
-    _require(first < end)
-    return _numbas(rng).integers(first, end, size)
+    return _integers(rng, 0 if high is None else low, _unless_none(high, low), size)
+
+
+@by_type
+def _flat(x: types.Type) -> Function:
+    if getattr(x, "ndim", 1) > 1:
+        raise refusal("only a flat array or a list is shuffled")
+    return lambda x: x
 
 
 @_method
 def shuffle(rng: Rng, x: np.ndarray) -> None:
-    _numbas(rng).shuffle(x)
+    for i in range(len(_flat(x)) - 1, 0, -1):
+        j = _c_up_to(rng, i)
+        x[i], x[j] = x[j], x[i]
 
 
 @_method
 def permutation(rng: Rng, x: np.ndarray | int) -> object:
-    return _numbas(rng).permutation(as_array(x))
+    items = _items(x).copy()
+    shuffle(rng, items)
+    return items
 
 
 @by_type
@@ -307,19 +302,19 @@ def _items(a: types.Type) -> Function:
 def _pick(rng: Part, n: types.Type, size: types.Type, replace: types.Type) -> Function:
     def several(rng: Rng, n: int, size: int, replace: bool) -> np.ndarray:
         if replace:
-            return _numbas(rng).integers(0, n, size)
+            return _integers(rng, 0, n, size)
         _require(size <= n <= 10_000)  # past that, NumPy takes another method
         picks = np.empty(size, np.int64)
         for i in range(size):  # Floyd's method, then a shuffle
-            pick = _numbas(rng).integers(0, n - size + i + 1)
+            pick = _integers(rng, 0, n - size + i + 1, None)
             picks[i] = n - size + i if (picks[:i] == pick).any() else pick
         for i in range(size - 1, 0, -1):
-            j = _numbas(rng).integers(0, i + 1)
+            j = _integers(rng, 0, i + 1, None)
             picks[i], picks[j] = picks[j], picks[i]
         return picks
 
     if size == types.none:
-        return lambda rng, n, size, replace: _numbas(rng).integers(0, n)
+        return lambda rng, n, size, replace: _integers(rng, 0, n, None)
     return several
 
 
@@ -332,12 +327,11 @@ def choice(
     p: np.ndarray | None = None,
 ) -> object:
     items = _items(a)
-    _require(len(items) > 0)
     if p is None:
         return items[_pick(rng, len(items), size, replace)]
     chances = as_floats(p)
     cumulative = np.cumsum(chances)
-    _require(len(chances) == len(items) and (replace or size is None))
+    _require(0 < len(chances) == len(items) and (replace or size is None))
     _require(abs(cumulative[-1] - 1) < 1e-7 and chances.min() >= 0)
     return items[np.searchsorted(cumulative / cumulative[-1], random(rng, size), "right")]
 
@@ -345,4 +339,4 @@ def choice(
 @_method
 def multivariate_normal(rng: Rng, mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
     u, s, _ = np.linalg.svd(as_floats(cov))
-    return as_floats(mean) + (u * np.sqrt(s)) @ _numbas(rng).standard_normal(len(mean))
+    return as_floats(mean) + (u * np.sqrt(s)) @ standard_normal(rng, len(mean))

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Mapping
 
-import numpy as np
 from numba import types
 from numba.core.registry import cpu_target
 
 from ldp_envs.jit import draws, machine
+from ldp_envs.jit.bits import is_generator
 from ldp_envs.jit.kinds import settled, type_of, unify
 from ldp_envs.jit.parts import Field, Member, Part
 from ldp_envs.jit.survey import UNSET, Node, Survey, member_of
@@ -31,7 +31,7 @@ class Layout:
             for name in node.values - node.refusals.keys():
                 value, key = member_of(subject, name), (number, name)
                 try:
-                    kind = draws.GENERATOR if type(value) is np.random.Generator else type_of(value)
+                    kind = draws.GENERATOR if is_generator(value) else type_of(value)
                     self.seen[key] = unify(self.seen.get(key, kind), kind)
                 except ValueError as error:
                     node.refusals[name] = f"{name} holds {error}, which is not compiled"

@@ -19,11 +19,12 @@ from numba.core.dispatcher import Dispatcher
 
 from ldp_envs.jit import cache, stand_ins
 from ldp_envs.jit.explain import explain
+from ldp_envs.jit.inner import INNER, NO_WRAPPERS
 from ldp_envs.jit.plainer import STAND_IN
 from ldp_envs.jit.rewrite import Translation, translate
 
 _OUTER = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_REORDER = {"fastmath": {"reassoc", "contract"}, "forceinline": False}
+_REORDER = {"fastmath": {"reassoc", "contract"}}
 _STAND_INS = {STAND_IN + name: value for name, value in vars(stand_ins).items()}
 
 dispatchers: dict[tuple[object, ...], Dispatcher] = {}
@@ -31,7 +32,7 @@ dispatchers: dict[tuple[object, ...], Dispatcher] = {}
 
 def inner(code: Translation, checked: bool) -> Dispatcher:
     """The function for other compiled code to call. It compiles when they do."""
-    return _dispatcher(code, checked, **stand_ins.INNER)
+    return _dispatcher(code, checked, **(NO_WRAPPERS if code.reorders else INNER))
 
 
 def outer(code: Translation, checked: bool) -> Dispatcher:
@@ -101,5 +102,7 @@ class _Cache(NullCache):
         return CompileResult._rebuild(target, *saved) if isinstance(saved, tuple) else None
 
     def save_overload(self, kinds: tuple[types.Type, ...], result: CompileResult) -> None:
+        for environment in result._find_referenced_environments():  # inner functions could not
+            result.codegen.set_env(environment.env_name, environment)
         if not result.library.has_dynamic_globals:  # such as a global array of over 1 MB
             cache.save((self.key, str(kinds)), result._reduce())

@@ -10,7 +10,7 @@ from numba import extending, types
 from numba.core.base import BaseContext
 from numba.core.typing import Signature
 
-from ldp_envs.jit import draws, machine
+from ldp_envs.jit import bits, machine
 from ldp_envs.jit.kinds import converted, settled, type_of, unify
 from ldp_envs.jit.marks import NotCompilableError
 from ldp_envs.jit.parts import Build, Field, Part, owned_block
@@ -78,7 +78,7 @@ class Memory:
     def _words(self, value: object, field: Field) -> Sequence[int]:
         self._alive.append(value)
         if isinstance(value, np.random.Generator):
-            return [draws.address_of(value)]
+            return [bits.address_of(value)]
         if field.way == "part":
             return [self.address(value, field.type)]
         if isinstance(value, list | tuple):
@@ -108,7 +108,7 @@ def _fits(value: object, field: Field) -> bool:
         same = value.dtype == kind.dtype.name and value.ndim == kind.ndim
         return same and (value.flags.writeable or not kind.mutable)
     if field.way == "generator":
-        return type(value) is np.random.Generator
+        return bits.is_generator(value)
     if field.way in ("part", "parts"):
         return isinstance(value, list | tuple) == (field.way == "parts")
     try:

@@ -59,7 +59,7 @@ class Part(types.Opaque):
         checked: bool = False,
     ) -> None:
         super().__init__(name)
-        self.fields, self.members, self.refusals = fields, members, refusals
+        self.fields, self.members, self.refusals = fields, dict(members), refusals
         self.owned, self.words, self.checked = owned, words, checked
         self.too_narrow: dict[str, types.Type] = {}
 
@@ -106,7 +106,7 @@ def _method(function: Dispatcher, static: bool) -> type:
         def generic(
             self, args: tuple[types.Type, ...], keywords: dict[str, types.Type]
         ) -> Signature:
-            args = args if static else (self.this, *args)
+            args = tuple(map(types.unliteral, args if static else (self.this, *args)))
             found = types.Dispatcher(function).get_call_type(self.context, args, keywords)
             return found.replace(recvr=self.this) if static else found.as_method()
 

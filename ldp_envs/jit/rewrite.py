@@ -4,7 +4,6 @@ import ast
 import builtins
 import hashlib
 import inspect
-import math
 import pickle
 from collections import ChainMap
 from collections.abc import Hashable
@@ -164,15 +163,16 @@ class _Resolver(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         target, name = self.look_up(node.func), ast.unparse(node.func)
-        if target is _MISSING or not callable(target):
+        if not callable(target) or not isinstance(target, Hashable):
             return self.generic_visit(node)
         if (target is max or target is min) and [k.arg for k in node.keywords] == ["key"]:
             return self.best_by_key(node, "argmax" if target is max else "argmin")
         if isinstance(target, np.ufunc) and len(node.args) > target.nin:
             raise self.refusal(f"an output for {name} escapes the bounds checks", node)
-        target = np.float64 if target is float else target  # numba's float takes no bool
-        has_base = target is math.log and len(node.args) == 2
-        node.func = name_of("log_to_base", node) if has_base else self.constant(target, name, node)
+        if len(node.args) == 2 and not node.keywords and target in accepted.STAND_INS_FOR_TWO:
+            node.func = name_of(accepted.STAND_INS_FOR_TWO[target], node)
+        else:
+            node.func = self.constant(accepted.CASTS.get(target, target), name, node)
         node.args = [self.visit(argument) for argument in node.args]
         node.keywords = [self.visit(keyword) for keyword in node.keywords]
         for i, argument in enumerate(node.args):

@@ -1,34 +1,41 @@
 """What rewritten code calls where numba lacks something of Python's or NumPy's."""
 
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 
-import numba
 import numpy as np
+from llvmlite import ir
 from numba import extending, types
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 
+from ldp_envs.jit.inner import Function, by_type, inner
 from ldp_envs.jit.kinds import unify
+from ldp_envs.jit.parts import Build, refusal
 from ldp_envs.jit.parts import assign as assign
-from ldp_envs.jit.parts import refusal
-
-INNER = {
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "no_cpython_wrapper": True,
-    "forceinline": True,
-}
-Function = Callable[..., object]
-inner = numba.njit(**INNER)
 
 
-def by_type(choose: Callable[..., Function]) -> Callable[..., np.ndarray]:
-    """A compiled function whose body `choose` picks, from the types of the arguments."""
+def _one_of_two(comparison: Callable[[float, float], bool]) -> Function:
+    """`min` or `max` of two numbers. Numba would compile a function for each pair of types."""
 
-    def chosen(*args: object) -> np.ndarray:
-        raise NotImplementedError("only compiled code can call this")
+    def pick(typing: Context, a: types.Type, b: types.Type) -> tuple[Signature, Build]:
+        kind = typing.unify_types(types.unliteral(a), types.unliteral(b))
 
-    extending.overload(chosen, strict=False, jit_options=INNER)(choose)
-    return chosen
+        def build(
+            context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
+        ) -> ir.Value:
+            compare = context.get_function(comparison, types.boolean(kind, kind))
+            return builder.select(compare(builder, args[::-1]), args[1], args[0])
+
+        if not isinstance(kind, types.Number | types.Boolean):
+            raise refusal("min and max of two values take numbers")
+        return kind(kind, kind), build
+
+    return extending.intrinsic(pick)
+
+
+smaller, larger = _one_of_two(operator.lt), _one_of_two(operator.gt)
 
 
 @by_type

@@ -1,0 +1,129 @@
+"""Random bits in compiled code. A generator is the address of NumPy's own `bitgen_t`.
+
+The commonest draws step PCG64 in line (O'Neill 2014). The others call NumPy's C functions, which
+its manual offers for this under "Extending via CFFI", so they need no compiling.
+"""
+
+import ctypes
+from collections.abc import Sequence
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
+from numba.np.random._constants import ki_double as _LAYER_LIMITS
+from numba.np.random._constants import wi_double as _LAYER_WIDTHS
+
+from ldp_envs.jit.inner import inner
+from ldp_envs.jit.parts import WORD, Build, Part, load_word
+
+Rng = np.random.Generator
+GENERATOR = Part("Generator_")  # `draws` gives it its methods
+
+_WIDE = ir.IntType(128)
+_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
+_NUMPY = ctypes.CDLL(np.random._generator.__file__)
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+def is_generator(value: object) -> bool:
+    return type(value) is Rng and type(value.bit_generator) is np.random.PCG64
+
+
+def address_of(rng: Rng) -> int:
+    return int(_capsule_pointer(rng.bit_generator.capsule, b"BitGenerator"))
+
+
+def numpys(name: str, result: types.Type, *parameters: types.Type) -> types.ExternalFunction:
+    """NumPy's C function `random_<name>(generator, *parameters)`."""
+    address = ctypes.cast(getattr(_NUMPY, f"random_{name}"), ctypes.c_void_p).value
+    binding.add_symbol(f"ldp_envs_{name}", address)
+    return types.ExternalFunction(f"ldp_envs_{name}", result(GENERATOR, *parameters))
+
+
+def _place_of_low_word() -> int:
+    """Where a compiler has no 128-bit integers, NumPy puts the high word first."""
+    bits = np.random.PCG64(0)
+    words = ctypes.POINTER(ctypes.c_uint64).from_address(bits.ctypes.state_address)
+    return [words[0], words[1]].index(bits.state["state"]["state"] % 2**64)
+
+
+_LOW = _place_of_low_word()
+
+
+def _next_state(builder: ir.IRBuilder, generator: ir.Value) -> tuple[list[ir.Value], ...]:
+    """Where the state's low and high words lie, and their next values."""
+    pointer = WORD.as_pointer()
+    words = load_word(builder, load_word(builder, generator, 0, pointer), 0, pointer)
+    slots = [cgutils.gep_inbounds(builder, words, i) for i in (_LOW, 1 - _LOW, 2 + _LOW, 3 - _LOW)]
+    halves = [builder.zext(builder.load(slot, typ=WORD), _WIDE) for slot in slots]
+    state, increment = (
+        builder.or_(halves[i], builder.shl(halves[i + 1], _WIDE(64))) for i in (0, 2)
+    )
+    state = builder.add(builder.mul(state, _WIDE(_MULTIPLIER)), increment)
+    return slots[:2], [builder.trunc(builder.lshr(state, _WIDE(by)), WORD) for by in (0, 64)]
+
+
+@extending.intrinsic
+def _peek(typing: object, rng: Part) -> tuple[Signature, Build]:
+    """The next 64 bits, which stay the next until `_move_on`."""
+
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
+        low, high = _next_state(builder, args[0])[1]
+        mixed, turn = builder.xor(low, high), builder.lshr(high, WORD(58))
+        back = builder.and_(builder.neg(turn), WORD(63))
+        return builder.or_(builder.lshr(mixed, turn), builder.shl(mixed, back))
+
+    return types.uint64(rng), build
+
+
+@extending.intrinsic
+def _move_on(typing: object, rng: Part) -> tuple[Signature, Build]:
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
+        for slot, word in zip(*_next_state(builder, args[0]), strict=True):
+            builder.store(word, slot)
+        return context.get_dummy_value()
+
+    return types.none(rng), build
+
+
+@extending.intrinsic
+def scratch(typing: object) -> tuple[Signature, Build]:
+    """Zeroed room for the table that NumPy's binomial keeps."""
+
+    def build(
+        context: BaseContext, builder: ir.IRBuilder, _: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
+        room = cgutils.alloca_once(builder, ir.ArrayType(WORD, 32), zfill=True)
+        return builder.bitcast(room, cgutils.voidptr_t)
+
+    return types.voidptr(), build
+
+
+_any_normal = numpys("standard_normal", types.float64)
+
+
+@inner
+def uniform(rng: Rng) -> float:
+    bits = _peek(rng)
+    _move_on(rng)
+    return np.int64(bits >> 11) * 2.0**-53
+
+
+@inner
+def normal(rng: Rng) -> float:
+    """The ziggurat's first try, which succeeds 99 times in 100 (Marsaglia and Tsang 2000)."""
+    bits = np.int64(_peek(rng))
+    layer, size = bits & 0xFF, (bits >> 9) & (2**52 - 1)
+    if size >= np.int64(_LAYER_LIMITS[layer]):
+        return _any_normal(rng)
+    _move_on(rng)
+    return size * _LAYER_WIDTHS[layer] * (1 - ((bits >> 7) & 2))  # a sign without a branch
