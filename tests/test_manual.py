@@ -16,7 +16,7 @@ from ldp_envs.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LESSONS = sorted((ROOT / "examples").glob("*.py"))
+LESSONS = sorted((ROOT / "examples").glob("[0-9]*.py"))
 
 # Smaller sizes for the slower lessons, and what each lesson's prose says of its output.
 SHORTER = {

@@ -17,9 +17,7 @@ Nothing is registered with numba for any type or function but our own. Importing
 not import numba; importing `program` does.
 """
 
-from typing import Any
-
-from ldp_envs.jit.marks import NotCompilableError, T, choose_engine, compiled, compiles_as
+from ldp_envs.jit.marks import NotCompilableError, choose_engine, compiled, compiles_as
 from ldp_envs.jit.survey import Survey, reads_argument, require_mark
 
 __all__ = [
@@ -31,14 +29,3 @@ __all__ = [
     "reads_argument",
     "require_mark",
 ]
-
-compilable = kernel = compiled
-
-
-def helper(function: T) -> T:
-    return function
-
-
-@compiles_as(lambda array: array)
-def plain(array: Any) -> Any:
-    return array.tolist()
