@@ -5,6 +5,7 @@ its manual offers for this under "Extending via CFFI", so they need no compiling
 """
 
 import ctypes
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,10 +18,10 @@ from numba.np.random._constants import ki_double as _LAYER_LIMITS
 from numba.np.random._constants import wi_double as _LAYER_WIDTHS
 
 from ldp_envs.jit.inner import inner
-from ldp_envs.jit.parts import WORD, Build, Part, load_word
+from ldp_envs.jit.parts import WORD, Build, Part, load_address
 
 Rng = np.random.Generator
-GENERATOR = Part("Generator_")  # `draws` gives it its methods
+GENERATOR = Part("Generator_", words=1)  # `draws` gives it its methods
 
 _WIDE = ir.IntType(128)
 _MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
@@ -57,8 +58,8 @@ _LOW = _place_of_low_word()
 
 def _next_state(builder: ir.IRBuilder, generator: ir.Value) -> tuple[list[ir.Value], ...]:
     """Where the state's low and high words lie, and their next values."""
-    pointer = WORD.as_pointer()
-    words = load_word(builder, load_word(builder, generator, 0, pointer), 0, pointer)
+    words = load_address(builder, load_address(builder, generator, 0, 1), 0, 4)
+    words = builder.bitcast(words, WORD.as_pointer())
     slots = [cgutils.gep_inbounds(builder, words, i) for i in (_LOW, 1 - _LOW, 2 + _LOW, 3 - _LOW)]
     halves = [builder.zext(builder.load(slot, typ=WORD), _WIDE) for slot in slots]
     state, increment = (
@@ -109,6 +110,7 @@ def scratch(typing: object) -> tuple[Signature, Build]:
 
 
 _any_normal = numpys("standard_normal", types.float64)
+_any_gamma = numpys("standard_gamma", types.float64, types.float64)
 
 
 @inner
@@ -127,3 +129,21 @@ def normal(rng: Rng) -> float:
         return _any_normal(rng)
     _move_on(rng)
     return size * _LAYER_WIDTHS[layer] * (1 - ((bits >> 7) & 2))  # a sign without a branch
+
+
+@inner
+def gamma(rng: Rng, shape: float) -> float:
+    """Marsaglia and Tsang's method, as NumPy applies it. Thompson sampling spends its time here."""
+    if shape <= 1:
+        return _any_gamma(rng, shape)
+    d = shape - 1 / 3
+    c = 1 / math.sqrt(9 * d)
+    while True:
+        z = normal(rng)
+        root = 1 + c * z
+        if root > 0:
+            cube, u, square = root * root * root, uniform(rng), z * z
+            if u < 1 - 0.0331 * square * square:
+                return d * cube
+            if math.log(u) < 0.5 * z * z + d * (1 - cube + math.log(cube)):
+                return d * cube

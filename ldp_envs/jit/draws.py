@@ -13,14 +13,14 @@ from numba.core.dispatcher import Dispatcher
 
 from ldp_envs.jit import bits
 from ldp_envs.jit.bits import GENERATOR, Rng, numpys
-from ldp_envs.jit.inner import Function, by_type, inner
+from ldp_envs.jit.inner import Function, by_type, inner, shared
 from ldp_envs.jit.parts import Member, Part, refusal
 from ldp_envs.jit.stand_ins import as_floats
 
 Size = int | tuple[int, ...] | None
 REAL, WHOLE = types.float64, types.int64
 
-_c_beta, _c_gamma = numpys("beta", REAL, REAL, REAL), numpys("gamma", REAL, REAL, REAL)
+_c_beta = numpys("beta", REAL, REAL, REAL)
 _c_gumbel, _c_laplace = numpys("gumbel", REAL, REAL, REAL), numpys("laplace", REAL, REAL, REAL)
 _c_pareto, _c_standard_t = numpys("pareto", REAL, REAL), numpys("standard_t", REAL, REAL)
 _c_exponential = numpys("standard_exponential", REAL)
@@ -129,13 +129,21 @@ def _exponential(rng: Rng, scale: float, _: int, size: None) -> float:
 @_each(np.float64)
 def _gamma(rng: Rng, shape: float, scale: float, size: None) -> float:
     _require(0 <= shape < math.inf and scale >= 0)
-    return _c_gamma(rng, shape, scale)
+    return scale * bits.gamma(rng, np.float64(shape))
+
+
+@shared
+def _any_beta(rng: Rng, a: float, b: float) -> float:
+    if a <= 1 and b <= 1:
+        return _c_beta(rng, a, b)
+    first = bits.gamma(rng, a)
+    return first / (first + bits.gamma(rng, b))
 
 
 @_each(np.float64)
 def _beta(rng: Rng, a: float, b: float, size: None) -> float:
     _require(0 < a < math.inf and 0 < b < math.inf)
-    return _c_beta(rng, a, b)
+    return _any_beta(rng, np.float64(a), np.float64(b))
 
 
 @_each(np.float64)

@@ -43,6 +43,7 @@ class _Compiler(Compiler):
 NO_WRAPPERS = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 INNER = NO_WRAPPERS | {"forceinline": True, "pipeline_class": _Compiler}
 inner = numba.njit(**INNER)
+shared = numba.njit(**INNER | {"forceinline": False})  # too long to copy into every caller
 
 
 def by_type(choose: Callable[..., Function]) -> Callable[..., np.ndarray]:

@@ -1,14 +1,19 @@
 """The numba type of a Python value, and the narrowest type that holds two others."""
 
+import ctypes
 from collections.abc import Iterable
 
 import numba
 import numpy as np
-from numba import extending, types
+from numba import _helperlib, extending, types
 
 from ldp_envs.jit.survey import UNSET
 
 EMPTY = types.Opaque("nothing yet")  # in a list with no entries
+_SMALL = 128
+_forget = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(
+    _helperlib.c_helpers["reset_pyobject_private_data"]
+)
 
 
 class _Entries(list[object]):
@@ -17,6 +22,11 @@ class _Entries(list[object]):
     def __init__(self, entries: Iterable[object], kind: types.List) -> None:
         super().__init__(entries)
         self.kind = kind
+
+    def __del__(self) -> None:
+        # Numba notes its copy of a list under the list's address. For a list inside another it
+        # never drops the note, and would give that copy to the next list at the same address.
+        _forget(id(self))
 
 
 extending.typeof_impl.register(_Entries)(lambda entries, context: entries.kind)
@@ -97,3 +107,10 @@ def converted(value: object, kind: types.Type) -> object:
     if isinstance(value, np.ndarray):
         return value.astype(kind.dtype.name, copy=False)
     return {types.boolean: bool, types.int64: int, types.float64: float}.get(kind, str)(value)
+
+
+def size_of(value: object) -> tuple[int, ...] | None:
+    """A flag, a small count or a small array's shape; None for all else."""
+    size = value.shape if isinstance(value, np.ndarray) else (value,)
+    small = all(isinstance(n, int | np.integer) and 0 <= n <= _SMALL for n in size)
+    return tuple(map(int, size)) if small else None  # type: ignore[arg-type]

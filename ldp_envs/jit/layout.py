@@ -8,7 +8,7 @@ from numba.core.registry import cpu_target
 
 from ldp_envs.jit import draws, machine
 from ldp_envs.jit.bits import is_generator
-from ldp_envs.jit.kinds import settled, type_of, unify
+from ldp_envs.jit.kinds import settled, size_of, type_of, unify
 from ldp_envs.jit.parts import Field, Member, Part
 from ldp_envs.jit.survey import UNSET, Node, Survey, member_of
 
@@ -18,8 +18,8 @@ Seen = dict[tuple[int, str], types.Type]  # by a node's number and an attribute
 class Layout:
     """Gathers the types that attributes are seen to hold, then lays the objects out."""
 
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.checked = survey, not survey.all_ours
+    def __init__(self, survey: Survey, fix_sizes: bool) -> None:
+        self.checked, self.fix_sizes = not survey.all_ours, fix_sizes
         self.nodes = list(survey.nodes.values())
         self.seen: Seen = {}
         self.observe({})
@@ -57,6 +57,9 @@ class Layout:
                 refusals[name] = f"{type(node.subject).__name__} has no attribute {name}"
             else:
                 fields[name] = _field(self.seen[number, name], node.modes[name])
+                if self.fix_sizes and not fields[name].changes:
+                    size = size_of(member_of(node.subject, name))
+                    fields[name] = fields[name]._replace(fixed=size)
         for name, child in sorted(children.items()):
             if child is None:
                 refusals[name] = f"{name} leads back to an object that holds it"

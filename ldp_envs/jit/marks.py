@@ -98,7 +98,7 @@ def is_switched_off() -> bool:
 
 def warn_interpreted(error: NotCompilableError) -> None:
     if not error.expected:
-        warnings.warn(f"Running interpreted, which is slower, because {error}", stacklevel=2)
+        warnings.warn(f"Running interpreted, which is slower, because {error}", stacklevel=1)
 
 
 @functools.cache  # the files may change later; the running code cannot

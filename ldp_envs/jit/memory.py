@@ -102,6 +102,8 @@ def _has_same_code(subject: object, part: Part) -> bool:
 
 def _fits(value: object, field: Field) -> bool:
     kind = field.type
+    if field.fixed and field.fixed != (getattr(value, "shape", None) or (value,)):
+        return False
     if field.way == "array":  # the usual case, kept quick
         if type(value) is not np.ndarray or not value.flags.c_contiguous:
             return False

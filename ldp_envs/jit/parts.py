@@ -25,12 +25,14 @@ class Field(NamedTuple):
     A number lies there itself. An array, a generator, a part or a list of parts lies elsewhere, and
     the block holds its address and shape; these cost no reference counting. Any other value is
     "owned": it is entry number `place` of a tuple, of numba's own making, that starts the block.
+    `fixed` is a number or a shape that the code is compiled for, so that its loops can be unrolled.
     """
 
     way: Literal["number", "array", "generator", "part", "parts", "owned"]
     type: types.Type
     changes: bool = False
     guessed: bool = False
+    fixed: tuple[int, ...] | None = None
     place: int = 0
 
     @property
@@ -133,13 +135,18 @@ def _read(
         context.nrt.incref(builder, field.type, value)
         wanted = without_none(field.type) if name == attribute else field.type
         return context.cast(builder, value, field.type, wanted)
+    if isinstance(field.type, Part):
+        return load_address(builder, block, field.place, field.type.words)
     if not isinstance(field.type, types.Array):
+        if field.fixed:
+            return context.get_constant(field.type, *field.fixed)
         model = context.data_model_manager[field.type]
         value = load_word(builder, block, field.place, model.get_data_type(), field.changes)
         return model.from_data(builder, value)
 
     entry = context.get_data_type(field.type.dtype)
     shape = [load_word(builder, block, field.place + i) for i in range(1, field.words)]
+    shape = [WORD(length) for length in field.fixed] if field.fixed else shape
     strides = [WORD(context.get_abi_sizeof(entry))]
     for length in reversed(shape):
         strides.insert(0, builder.mul(length, strides[0]))
@@ -203,6 +210,14 @@ def load_word(
     if not changes:  # so that a loop reads it once
         value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
+
+
+def load_address(builder: ir.IRBuilder, block: ir.Value, place: int, words: int) -> ir.Value:
+    """A word that points to so many more. Told so, LLVM follows it once, ahead of a loop."""
+    address = load_word(builder, block, place, cgutils.voidptr_t)
+    address.set_metadata("dereferenceable", builder.module.add_metadata([WORD(8 * words)]))
+    address.set_metadata("align", builder.module.add_metadata([WORD(8)]))
+    return address
 
 
 def owned_block(

@@ -57,6 +57,8 @@ class Plainer(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         match node:
+            case ast.Call(ast.Attribute(left, "dot"), [right]) if ast.unparse(left) != "self":
+                return call("matmul", left, right)
             case ast.Call(ast.Attribute(ast.Attribute() as holder, "append"), [_]) if self.guarded:
                 node.args = [call("storable", holder, *node.args)]
         return node

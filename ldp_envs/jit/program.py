@@ -31,12 +31,16 @@ class Program:
     """
 
     def __init__(
-        self, survey: Survey, calls: Sequence[Call], prepare: Callable[..., object]
+        self,
+        survey: Survey,
+        calls: Sequence[Call],
+        prepare: Callable[..., object],
+        fix_sizes: bool = False,
     ) -> None:
         self._survey, self._calls, self._prepare = survey, calls, prepare
         self._arguments = tuple(map(numba.typeof, calls[0]))
         with global_compiler_lock:  # threads that want one program compile it once
-            layout = Layout(survey)
+            layout = Layout(survey, fix_sizes)
             self._key = survey.code.digest, str(layout.parts()), str(self._arguments)
             if self._key not in _known:
                 try:

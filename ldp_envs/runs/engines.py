@@ -121,18 +121,20 @@ def _plan(env: PrivateEnv, agent: Agent, steps: np.ndarray) -> tuple[loops.Loop,
     places = ("act", 0), ("update", 0), ("update", 3)
     observes = any(jit.reads_argument(agent, *place) for place in places)
     # The history summary draws no random numbers, so an agent that ignores it can skip it.
-    pipeline = env._pipeline if observes else env._inner_layer
-    kind = loops.CopyingLoop if observes and not is_ours(type(agent)) else loops.Loop
-    loop = kind(pipeline, innermost(env), steps)
+    if not observes:
+        loop: loops.Loop = loops.BlindLoop(env._inner_layer, innermost(env), steps)
+    else:
+        kind = loops.Loop if is_ours(type(agent)) else loops.CopyingLoop
+        loop = kind(env._pipeline, innermost(env), steps)
     return loop, jit.Survey(loops.play, (loop, agent))
 
 
-def _compile(loop: loops.Loop, survey: jit.Survey) -> "Program":
+def _compile(loop: loops.Loop, survey: jit.Survey, fix_sizes: bool = False) -> "Program":
     from ldp_envs.jit.program import Program
 
     regret, steps = np.zeros(len(loop.steps)), range(min(_REHEARSAL, loop.steps[-1]))
     calls = [(step, step + 1, regret) for step in steps]
-    return Program(survey, calls, prepare=lambda loop, agent: loop.env.reseed(0))
+    return Program(survey, calls, lambda loop, agent: loop.env.reseed(0), fix_sizes)
 
 
 def _episode(env: gym.Env, factory: Factory, seed: int, steps: np.ndarray) -> Iterator[float]:

@@ -42,6 +42,14 @@ class Loop:
 
 
 @compiled
+class BlindLoop(Loop):
+    """For an agent that never looks at its observations."""
+
+    def seen_before(self) -> np.ndarray:
+        return self.obs
+
+
+@compiled
 class CopyingLoop(Loop):
     """Gives the agent a new array for each observation, as `step` does."""
 

@@ -103,9 +103,18 @@ class Expressions:
         with np.errstate(divide="ignore"):
             index = np.where(self.pulls > 0, 1 / self.pulls, 9.0)
         self.matrix += np.outer(index, index)
-        return np.clip(index @ self.matrix, 0, 500) + index[self.pulls > 0].sum()
+        return (
+            np.clip(index @ self.matrix.dot(np.eye(3, dtype=np.float32)), 0, 500)
+            + index[self.pulls > 0].sum()
+        )
 
 
 @pytest.mark.parametrize("kind", [ChangingTypes, Lists, Members, HeldObjects, Expressions])
 def test_it_gives_the_interpreted_values(kind, same_both_ways):
     same_both_ways(kind())
+
+
+def test_each_object_starts_with_its_own_lists(compile_run):
+    for _ in range(20):
+        run, fresh = compile_run(Lists()), Lists()
+        assert [run(step) for step in range(5)] == [fresh.run(step) for step in range(5)]

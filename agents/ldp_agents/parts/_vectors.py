@@ -14,13 +14,12 @@ def draw_index(count: int, rng: np.random.Generator) -> int:
 
 def argmax(scores: np.ndarray, rng: np.random.Generator) -> int:
     """The index of the largest score. Ties are broken at random, never in favour of an index."""
-    best, top = 0, scores[0]
+    best, top, ties = 0, scores[0], 1
     for arm in range(1, len(scores)):
         if scores[arm] > top:
-            best, top = arm, scores[arm]
-    ties = 0
-    for arm in range(len(scores)):
-        ties += int(scores[arm] == top)
+            best, top, ties = arm, scores[arm], 1
+        elif scores[arm] == top:
+            ties += 1
     if ties > 1:
         for _ in range(draw_index(ties, rng)):
             best += 1
