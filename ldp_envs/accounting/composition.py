@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ldp_envs.accounting import losses
+from ldp_envs.accounting.concentrated import zcdp_epsilon
 from ldp_envs.accounting.gaussian import gaussian_deltas
-from ldp_envs.checks import check_choice, check_count, check_number
+from ldp_envs.checks import check_choice, check_count, check_delta, check_number
 
 ROUNDING = 1 + 1e-12  # three times 0.1 is a little over 0.3 in floating point
+RHO_DELTA = 1e-6  # the δ at which a level given as ρ is quoted as an ε
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,8 @@ class Release:
     """`count` uses of one (ε, δ)-private mechanism on one channel of one person's data.
 
     `noise` and `parameter` say what more is known of the mechanism, for tighter composition:
-    "laplace", "gaussian" with its μ, "krr" with its number of categories, or "any".
+    "laplace", "gaussian" with its μ, "krr" with its number of categories, "zcdp" with its ρ,
+    or "any".
     """
 
     channel: str
@@ -34,17 +37,61 @@ class Release:
             check_number("epsilon", self.epsilon, 0)
         check_number("delta", self.delta, 0, 1)
         object.__setattr__(self, "count", check_count("count", self.count))
-        check_choice("noise", self.noise, ("any", "laplace", "gaussian", "krr"))
+        check_choice("noise", self.noise, ("any", "laplace", "gaussian", "krr", "zcdp"))
         if self.noise == "krr":
             check_count("the number of categories", self.parameter)
         if self.noise == "gaussian" and not self.parameter > 0:
             raise ValueError(f"Gaussian noise needs its μ as parameter, got {self.parameter!r}")
+        if self.noise == "zcdp" and not self.parameter > 0:
+            raise ValueError(f"zCDP needs its ρ as parameter, got {self.parameter!r}")
+
+    @classmethod
+    def from_rho(
+        cls,
+        channel: str,
+        rho: float,
+        delta: float = RHO_DELTA,
+        count: int = 1,
+        *,
+        gaussian: bool = False,
+    ) -> "Release":
+        """`count` uses of a ρ-zCDP mechanism, with the ε that this implies at `delta`.
+
+        Say `gaussian=True` if all that it releases follows from Gaussian noise on values of bounded
+        sensitivity. The ε is then exact, and smaller.
+
+        >>> Release.from_rho("reward", 0.5, gaussian=True).epsilon
+        4.88656
+        """
+        delta = check_delta(delta, "converting ρ to ε")
+        if rho == math.inf:
+            return cls(channel, math.inf, count=count)
+        rho = check_number("rho", rho, 1e-18, 1e12)
+        noise, parameter = ("gaussian", math.sqrt(2 * rho)) if gaussian else ("zcdp", rho)
+        one = cls(channel, 0.0, 1.0, 1, noise, parameter)  # δ = 1 claims nothing
+        return replace(one, epsilon=compose([one], delta), delta=delta, count=count)
+
+    @property
+    def rho(self) -> float:
+        """The zCDP level of one use: μ²/2 for Gaussian noise, and ε²/2 if δ = 0.
+
+        It is infinite otherwise, since (ε, δ) alone implies no ρ.
+        """
+        if self.noise == "zcdp":
+            return self.parameter
+        if self.noise == "gaussian":
+            return self.parameter * self.parameter / 2
+        return math.inf if self.delta else self.epsilon * self.epsilon / 2
 
 
 def add_up(releases: Sequence[Release]) -> tuple[float, float]:
     """Basic composition: the sum of the εs and the sum of the δs."""
     delta = math.fsum(r.delta * r.count for r in releases)
     return math.fsum(r.epsilon * r.count for r in releases), min(1.0, delta)
+
+
+def total_rho(releases: Sequence[Release]) -> float:
+    return math.fsum(r.rho * r.count for r in releases)
 
 
 def compose(releases: Iterable[Release], delta: float) -> float:
@@ -64,7 +111,10 @@ def compose(releases: Iterable[Release], delta: float) -> float:
     # Gaussian releases make one Gaussian release (Dong, Roth and Su, JRSS B 2022).
     mu = math.sqrt(math.fsum(r.parameter**2 * r.count for r in releases if r.noise == "gaussian"))
     total = _losses([r for r in releases if r.noise != "gaussian"], delta)
-    return min(basic, round_up(_least_epsilon(total, mu, delta), digits=6))
+    least, rho = _least_epsilon(total, mu, delta), total_rho(releases)
+    if any(r.noise == "zcdp" for r in releases) and rho < math.inf and delta < 1:
+        least = min(least, zcdp_epsilon(rho, delta))
+    return min(basic, round_up(least, digits=6))
 
 
 def round_up(value: float, digits: int) -> float:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from ldp_envs.accounting.composition import Release, add_up, compose, round_up
+from ldp_envs.accounting.composition import Release, add_up, compose, round_up, total_rho
 from ldp_envs.checks import check_count
 
 _MODELS = {
@@ -43,6 +43,11 @@ class Guarantee:
         return add_up(self.releases)[1]
 
     @property
+    def rho(self) -> float:
+        """The level of zero-concentrated privacy (zCDP), or infinity if none is known to hold."""
+        return total_rho(self.releases) if self.releases else math.inf
+
+    @property
     def total_epsilon(self) -> float:
         """The ε of a user who gives several units, as in cold start. Otherwise `epsilon`."""
         return self.per_user().epsilon
@@ -67,7 +72,8 @@ class Guarantee:
         """The guarantee of one who takes part `times` times, in one episode or in several.
 
         Under local trust each time is a release of its own. Otherwise they may all enter one noisy
-        sum, which is no composition: group privacy gives kε and δ(1 + e^ε + ... + e^((k − 1)ε)).
+        sum, which is no composition: group privacy gives kε, δ(1 + e^ε + ... + e^((k − 1)ε)) and
+        k²ρ.
         """
         times = check_count("times", times)
         if self.trust == "local" or times == 1 or self.epsilon == math.inf:
@@ -78,7 +84,12 @@ class Guarantee:
             delta *= math.expm1(epsilon) / math.expm1(self.epsilon) if epsilon else times
         elif delta:
             delta = 1.0
-        return replace(self, releases=(Release(self.protects, epsilon, min(delta, 1.0)),))
+        group, rho = Release(self.protects, epsilon, min(delta, 1.0)), times**2 * self.rho
+        if all(r.noise == "gaussian" for r in self.releases):
+            group = replace(group, noise="gaussian", parameter=math.sqrt(2 * rho))
+        elif delta and rho < math.inf:
+            group = replace(group, noise="zcdp", parameter=rho)
+        return replace(self, releases=(group,))
 
     def per_user(self) -> "Guarantee":
         """The guarantee for all the units that one user gives."""
@@ -92,6 +103,8 @@ class Guarantee:
         verb = "have" if " and " in self.protects else "has"
         model = _MODELS.get(self.trust, f"differential privacy under {self.trust} trust")
         sentences = [f"Each {self.unit}'s {self.protects} {verb} {model} with {self._level()}."]
+        if self.delta and self.rho < math.inf:
+            sentences.append(f"In zero-concentrated terms, ρ = {level_text(self.rho)}.")
         if self.units_per_user > 1:
             sentences.append(
                 f"One user gives all {self.units_per_user:,} {self.unit}s, "
@@ -105,5 +118,5 @@ class Guarantee:
 
 
 def level_text(value: float) -> str:
-    """An ε or δ to four digits, never below the truth."""
+    """An ε, δ or ρ to four digits, never below the truth."""
     return f"{round_up(value, digits=4):g}"

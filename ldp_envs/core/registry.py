@@ -66,16 +66,18 @@ def build(
 ) -> T:
     """Call a part with those arguments that its signature names.
 
-    A `given` value wins over the part's own default unless it is None, and a `fallback` never does.
+    A `given` value wins over the part's own default unless it is None, and a `fallback` wins only
+    over a default of None.
 
     >>> build(lambda a, b, c=3: (a, b, c), given={"a": 1, "z": 0}, fallback={"b": 2, "c": 0})
     (1, 2, 3)
     """
     chosen = {}
     for name, parameter in list(inspect.signature(part).parameters.items())[len(args) :]:
+        unset = parameter.default is parameter.empty or parameter.default is None
         if given.get(name) is not None:
             chosen[name] = given[name]
-        elif parameter.default is parameter.empty and (fallback or {}).get(name) is not None:
+        elif unset and (fallback or {}).get(name) is not None:
             chosen[name] = (fallback or {})[name]
         elif parameter.default is parameter.empty and name == "delta":
             check_delta(None, part_name(part))

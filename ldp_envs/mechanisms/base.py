@@ -1,7 +1,7 @@
 """What every mechanism shares, and the bases for mechanisms on numbers and on vectors."""
 
 import math
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ class Mechanism:
     No attribute can be assigned twice, so the stated ε is always that of the noise.
     """
 
-    _arguments: ClassVar[tuple[str, ...]] = ("epsilon",)
+    _arguments: tuple[str, ...] = ("epsilon",)
 
     def __init__(self, epsilon: float, delta: float = 0.0) -> None:
         self.epsilon = check_epsilon(epsilon, allow_inf=True)
@@ -48,7 +48,7 @@ class NumberMechanism(Mechanism):
     A subclass writes `randomize` for values in [0, 1] and describes its output with `_describe`.
     """
 
-    _arguments: ClassVar[tuple[str, ...]] = ("epsilon", "low", "high")
+    _arguments: tuple[str, ...] = ("epsilon", "low", "high")
     two_valued = False
     low: float
     high: float

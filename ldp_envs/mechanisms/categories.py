@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +39,7 @@ class CategoryMechanism(Mechanism):
         lowest, highest: For each category, the range of one report's estimate of it.
     """
 
-    _arguments: ClassVar[tuple[str, ...]] = ("epsilon", "n_categories")
+    _arguments: tuple[str, ...] = ("epsilon", "n_categories")
     _draws_each: int
     n_categories: int
     lowest: np.ndarray

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from ldp_envs.accounting import Release, gaussian_sigma
-from ldp_envs.checks import check_count, check_delta
+from ldp_envs.accounting.composition import RHO_DELTA
+from ldp_envs.checks import MAX_EPSILON, MIN_EPSILON, check_count, check_delta
 from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.base import NUMBER_MECHANISMS, NumberMechanism
 
@@ -133,17 +134,41 @@ class Piecewise(NumberMechanism):
 class Gaussian(NumberMechanism):
     """Gaussian noise with the least σ that is (ε, δ)-private; see `accounting.gaussian_sigma`.
 
-    As with `Laplace`, a release's low bits can tell more.
+    Give `rho` in place of `epsilon` for ρ-zCDP: then σ = (high − low)/√(2ρ), and `epsilon` is the
+    least that holds at `delta`, by default 1e-6. As with `Laplace`, low bits can tell more.
 
-    >>> round(Gaussian(10, 1e-5).sigma, 6)
-    0.499889
+    >>> round(Gaussian(10, 1e-5).sigma, 6), Gaussian(rho=0.125).sigma
+    (0.499889, 2.0)
     """
 
-    _arguments = ("epsilon", "delta", "low", "high")
+    _arguments: tuple[str, ...] = ("epsilon", "delta", "low", "high")
 
-    def __init__(self, epsilon: float, delta: float, *, low: float = 0, high: float = 1) -> None:
-        super().__init__(epsilon, low, high, check_delta(delta, "Gaussian noise"))
-        self.scale = gaussian_sigma(self.epsilon, self.delta)
+    def __init__(
+        self,
+        epsilon: float | None = None,
+        delta: float | None = None,
+        *,
+        low: float = 0,
+        high: float = 1,
+        rho: float | None = None,
+    ) -> None:
+        if epsilon is not None and rho is None:
+            super().__init__(epsilon, low, high, check_delta(delta, "Gaussian noise"))
+            self.scale = gaussian_sigma(self.epsilon, self.delta)
+            self.rho = self.cost("").rho
+        elif rho is not None and epsilon is None:
+            delta = RHO_DELTA if delta is None else delta
+            epsilon = Release.from_rho("", rho, delta, gaussian=True).epsilon
+            if MAX_EPSILON < epsilon < math.inf:
+                raise ValueError(
+                    f"rho={rho!r} amounts to ε = {epsilon:.3g} at δ = {delta:g}, and ε may be at "
+                    f"most {MAX_EPSILON:g}; give a smaller rho, or inf for no privacy"
+                )
+            super().__init__(max(epsilon, MIN_EPSILON), low, high, delta)
+            self.scale, self.rho = 1 / math.sqrt(2 * rho), float(rho)
+            self._arguments = ("rho", "delta", "low", "high")
+        else:
+            raise ValueError("give Gaussian either epsilon and delta, or rho")
         self.sigma = self.scale * (self.high - self.low)
         self._describe(self.scale**2)
 
