@@ -14,6 +14,7 @@ from ldp_envs.envs.registration import register
 from ldp_envs.jit import compiled
 from ldp_envs.reports.sweeps import load_results, sweep
 from ldp_envs.reports.teacher import teachers_view
+from ldp_envs.runs.comparison import compare
 from ldp_envs.runs.evaluation import evaluate
 from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.batches import BatchRelease
@@ -33,6 +34,7 @@ __all__ = [
     "Problem",
     "Result",
     "TrustModel",
+    "compare",
     "compiled",
     "data_use",
     "evaluate",

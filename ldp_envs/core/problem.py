@@ -76,6 +76,9 @@ class Problem:
             raise ValueError("the problem's means must hold one number for each of its n_arms")
         return np.max(self.means) - self.means[action]
 
+    def _count_pull(self, action: int, pulls: np.ndarray) -> None:
+        pulls[action] += 1
+
 
 def _check_range(reward_range: tuple[float, float]) -> tuple[float, float]:
     if np.shape(reward_range) != (2,):

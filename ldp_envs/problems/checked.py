@@ -38,6 +38,7 @@ class CheckedEnv(ProblemEnv):
         if not lost < math.inf:
             raise ValueError("the problem's means must be finite numbers")
         self.regret += lost
+        self.pulls[action] += 1
         paid = self.problem.pull(action, obs)
         if paid is None:
             raise ValueError("the problem's pull returned None; it must return the reward")

@@ -16,7 +16,7 @@ from ldp_envs.problems.base import Episodic, box
 
 @compiled
 class ProblemEnv(Episodic):
-    """Gives raw rewards. `regret` is the episode's pseudo-regret, which `step` never returns."""
+    """Gives raw rewards. It counts the episode's `pulls` and `regret`, which `step` never shows."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.data_use, self.n_arms = problem, problem.data_use, problem.n_arms
@@ -25,6 +25,7 @@ class ProblemEnv(Episodic):
         facts = replace(problem._declared, horizon=self.horizon, two_valued=two_valued)
         self.feedback = facts
         self.regret = 0.0
+        self.pulls = np.zeros(self.n_arms, np.int64)
         self._stream = Stream("problem", rng=problem.rng)
 
     def reseed(self, seed: int | None) -> None:
@@ -32,11 +33,13 @@ class ProblemEnv(Episodic):
 
     def start(self, obs: np.ndarray) -> None:
         self.regret = 0.0
+        self.pulls.fill(0)
         obs.fill(0.0)
         self.problem.start(obs)
 
     def advance(self, action: Any, obs: np.ndarray) -> float:
         self.regret += self.problem.regret_of(action)
+        self.problem._count_pull(action, self.pulls)
         return self.problem.pull(action, obs)
 
 

@@ -68,6 +68,10 @@ class Topics(Problem):
                 clicks += 1
         return clicks
 
+    def _count_pull(self, action: np.ndarray, pulls: np.ndarray) -> None:  # type: ignore[override]
+        for topic in self.leaders:
+            pulls[topic] += 1
+
     def show_topics(self, scores: np.ndarray) -> float:
         """List the best scored topics in `leaders`, and return their expected clicks."""
         _find_leaders(plain(scores), self.leaders)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ldp_envs.runs.records import Curves, Record
-from ldp_envs.runs.result import confidence_margin
+from ldp_envs.runs.result import confidence_margin, long_form
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,12 +42,7 @@ def tidy(cells: Sequence[Curves], curves: bool) -> "pd.DataFrame":
     frames = []
     for cell in cells:
         kept = slice(None) if curves else slice(-1, None)
-        steps = cell.steps[kept]
-        columns = {
-            "seed": np.repeat(cell.seeds, len(steps)),
-            "step": np.tile(steps, len(cell.seeds)),
-            "regret": cell.regret[:, kept].ravel(),
-        }
+        columns = long_form(cell.seeds, cell.steps[kept], cell.regret[:, kept])
         frames.append(pd.DataFrame({**cell.record.place, **columns}))
     return pd.concat(frames, ignore_index=True)
 

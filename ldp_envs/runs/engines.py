@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import gymnasium as gym
 import numpy as np
@@ -28,15 +28,28 @@ _REPLAY_SECONDS = 20.0
 _LIBRARIES = ("ldp_envs", "gymnasium", "numpy", "builtins", "collections", "functools")
 
 
-def play_python(
-    env: gym.Env, factory: Factory, seeds: Sequence[int], steps: np.ndarray
-) -> np.ndarray:
+class Played(NamedTuple):
+    """A row for each seed: its regret at each checkpoint, and its pulls of each arm."""
+
+    regret: np.ndarray
+    pulls: np.ndarray
+
+    @classmethod
+    def blank(cls, env: gym.Env, seeds: Sequence[int], steps: np.ndarray) -> "Played":
+        pulls = np.zeros((len(seeds), innermost(env).n_arms), np.int64)
+        return cls(np.zeros((len(seeds), len(steps))), pulls)
+
+
+def play_python(env: gym.Env, factory: Factory, seeds: Sequence[int], steps: np.ndarray) -> Played:
     """Through `reset` and `step`: works for any agent and any wrapper."""
-    regret = np.zeros((len(seeds), len(steps)))
-    for row, seed, own in zip(regret, seeds, _copies(env), strict=False):
+    played = Played.blank(env, seeds, steps)
+    for row, pulls, seed, own in zip(
+        played.regret, played.pulls, seeds, _copies(env), strict=False
+    ):
         for column, reached in enumerate(_episode(own, factory, seed, steps)):
             row[column] = reached
-    return regret
+        pulls[:] = innermost(own).pulls
+    return played
 
 
 def play_compiled(
@@ -45,14 +58,16 @@ def play_compiled(
     seeds: Sequence[int],
     steps: np.ndarray,
     stop: threading.Event | None = None,
-) -> np.ndarray:
+) -> Played:
     """In one compiled loop, which `check_compilable` has accepted.
 
     `stop` is given when other threads play too.
     """
-    regret, horizon = np.zeros((len(seeds), len(steps))), int(steps[-1])
+    played, horizon = Played.blank(env, seeds, steps), int(steps[-1])
     table, stride = None, 16
-    for row, seed, own in zip(regret, seeds, _copies(env), strict=False):
+    for row, pulls, seed, own in zip(
+        played.regret, played.pulls, seeds, _copies(env), strict=False
+    ):
         assert isinstance(own, PrivateEnv)
         agent = factory(own, seed=seed)
         if table is None or not (play := table.seat(own, agent)):
@@ -66,7 +81,7 @@ def play_compiled(
                 raise CancelledError
             last, start = min(step + stride, horizon), time.perf_counter()
             try:
-                play(step, last, row)
+                play(step, last, row, pulls)
             except Exception as error:
                 _replay(env, factory, seed, last)
                 error.add_note(f'Raised at seed {seed}; engine="python" shows the line.')
@@ -74,7 +89,7 @@ def play_compiled(
             seconds = max(time.perf_counter() - start, 1e-9)
             stride = max(1, min(8 * stride, int((last - step) * _SLICE_SECONDS / seconds)))
             step = last
-    return regret
+    return played
 
 
 def check_compilable(env: gym.Env, agent: Agent) -> None:
@@ -133,7 +148,7 @@ def _compile(loop: loops.Loop, survey: jit.Survey, fix_sizes: bool = False) -> "
     from ldp_envs.jit.program import Program
 
     regret, steps = np.zeros(len(loop.steps)), range(min(_REHEARSAL, loop.steps[-1]))
-    calls = [(step, step + 1, regret) for step in steps]
+    calls = [(step, step + 1, regret, loop.truth.pulls.copy()) for step in steps]
     return Program(survey, calls, lambda loop, agent: loop.env.reseed(0), fix_sizes)
 
 

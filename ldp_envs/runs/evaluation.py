@@ -10,12 +10,11 @@ from ldp_envs.accounting import Guarantee
 from ldp_envs.checks import MAX_SEEDS, check_count
 from ldp_envs.jit import choose_engine
 from ldp_envs.runs.agents import Factory, agent_name, find_agent
+from ldp_envs.runs.checkpoints import USUAL, check_checkpoints, checkpoint_steps
 from ldp_envs.runs.engines import check_compilable, play_compiled, play_python
 from ldp_envs.runs.pools import cores, in_processes, in_threads
 from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
-
-CHECKPOINTS = 200
 
 
 def evaluate(
@@ -25,6 +24,7 @@ def evaluate(
     *,
     engine: str = "auto",
     workers: int | None = None,
+    checkpoints: int | str | Iterable[int] = USUAL,
 ) -> Result:
     """Play one episode for each seed and record the pseudo-regret.
 
@@ -36,16 +36,19 @@ def evaluate(
         seeds: A count, meaning 0, 1, 2, ..., or the seeds themselves.
         engine: "compiled", "python" (`reset` and `step`), or "auto" for the first that can run.
         workers: Cores to use. By default all when compiled, else one.
+        checkpoints: Where to record: a count of evenly spaced steps, "log" for 20 in each factor
+            of ten, or the steps themselves. The horizon is always the last.
 
     >>> env = gym.make("PrivateBandit-v0", means=[0.75, 0.25], horizon=500)
     >>> evaluate(env, "thompson", seeds=3, engine="python").regret.shape
     (3, 200)
     """
     factory, chosen = find_agent(agent), seed_list(seeds)
+    wanted = check_checkpoints(checkpoints)
     if workers is not None:
         workers = check_count("workers", workers, 1024)
     engine, stated = inspect_pairing(env, factory, engine)
-    steps = checkpoints(feedback(env).horizon or 0)
+    steps = checkpoint_steps(feedback(env).horizon or 0, wanted, len(chosen))
     workers = min(workers or (cores() if engine == "compiled" else 1), len(chosen))
     # Several shares for each worker, so that none waits long for the last.
     size = math.ceil(len(chosen) / (8 * workers)) if workers > 1 else len(chosen)
@@ -54,8 +57,9 @@ def evaluate(
         parts = dict(in_threads(play_compiled, tasks, workers))
     else:
         parts = dict(in_processes(play_python, tasks, workers))
-    regret = np.concatenate([parts[i] for i in range(len(tasks))])
-    return Result(agent_name(factory), chosen, steps, regret, engine, stated)
+    regret = np.concatenate([parts[i].regret for i in range(len(tasks))])
+    pulls = np.concatenate([parts[i].pulls for i in range(len(tasks))])
+    return Result(agent_name(factory), chosen, steps, regret, engine, stated, pulls)
 
 
 def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tuple[str, Guarantee]:
@@ -77,8 +81,3 @@ def seed_list(seeds: int | Iterable[int]) -> tuple[int, ...]:
     chosen = tuple(check_count("each seed", seed, least=0) for seed in seeds)
     check_count("the number of seeds", len(chosen), MAX_SEEDS)
     return chosen
-
-
-def checkpoints(horizon: int) -> np.ndarray:
-    count = min(CHECKPOINTS, horizon)
-    return np.arange(1, count + 1) * horizon // count

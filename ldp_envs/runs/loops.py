@@ -65,8 +65,13 @@ class CopyingLoop(Loop):
         return self.obs
 
 
-def play(loop: Loop, agent: Agent, first: int, last: int, regret: np.ndarray) -> float:
-    """Play on from step `first` to step `last`. Writes each checkpoint's regret; gives the last."""
+def play(
+    loop: Loop, agent: Agent, first: int, last: int, regret: np.ndarray, pulls: np.ndarray
+) -> float:
+    """Play on from step `first` to step `last`, and give the regret so far.
+
+    Writes the regret at each checkpoint, and each arm's pulls so far.
+    """
     if first == 0:
         loop.begin()
     while first < last:
@@ -81,6 +86,7 @@ def play(loop: Loop, agent: Agent, first: int, last: int, regret: np.ndarray) ->
             regret[loop.column] = loop.truth.regret
             loop.column += 1
         first = until
+    copy_into(pulls, loop.truth.pulls)
     return loop.truth.regret
 
 

@@ -1,6 +1,8 @@
 """What `evaluate` returns."""
 
+import html
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +12,7 @@ from ldp_envs._style import agent_line, literal
 from ldp_envs.accounting import Guarantee
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 
@@ -24,6 +27,8 @@ class Result:
         regret: Cumulative pseudo-regret, of shape (seeds, checkpoints).
         engine: "compiled" or "python", whichever ran.
         guarantee: The agent's own if it has one, else the environment's.
+        pulls: How often each arm was played, of shape (seeds, arms). A slate counts once for each
+            topic that it shows. It is None in a result that `evaluate` did not make.
     """
 
     agent: str
@@ -32,6 +37,7 @@ class Result:
     regret: np.ndarray
     engine: str
     guarantee: Guarantee
+    pulls: np.ndarray | None = None
 
     @property
     def mean(self) -> np.ndarray:
@@ -42,6 +48,13 @@ class Result:
     def margin(self) -> np.ndarray:
         """Half the width of the mean's 95% confidence interval; NaN with one seed."""
         return confidence_margin(self.regret)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each seed and checkpoint, with the columns agent, seed, step and regret."""
+        import pandas as pd
+
+        columns = long_form(self.seeds, self.steps, self.regret)
+        return pd.DataFrame({"agent": self.agent, **columns})
 
     def plot(self, axes: "Axes | None" = None, **line: Any) -> None:
         """Draw mean regret and its 95% band in the agent's colour. `line` goes to matplotlib."""
@@ -58,6 +71,36 @@ class Result:
             f"<Result: {self.agent}, regret {self.mean[-1]:,.1f} ± {self.margin[-1]:,.1f} after "
             f"{self.steps[-1]:,} steps, {len(self.seeds):,} seeds, ε = {self.guarantee.epsilon:g}>"
         )
+
+    def _repr_html_(self) -> str:
+        """The table that a notebook shows."""
+        low, median, high = np.percentile(self.regret[:, -1], [10, 50, 90])
+        interval = f" ± {self.margin[-1]:,.1f} (95% interval)" if len(self.seeds) > 1 else ""
+        facts = {
+            "agent": self.agent,
+            "mean regret": f"{self.mean[-1]:,.1f}{interval}",
+            "median": f"{median:,.1f}",
+            "middle 80%": f"{low:,.1f} to {high:,.1f}",
+            "steps": f"{self.steps[-1]:,}",
+            "seeds": f"{len(self.seeds):,}",
+            "engine": self.engine,
+            "guarantee": str(self.guarantee),
+        }
+        rows = (
+            f'<tr><th>{name}</th><td style="text-align: left">{html.escape(text)}</td></tr>'
+            for name, text in facts.items()
+        )
+        # These classes keep MathJax from reading a name's dollar signs as mathematics.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+
+
+def long_form(seeds: Sequence[int], steps: np.ndarray, regret: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns of a frame that has a row for each seed and step."""
+    return {
+        "seed": np.repeat(seeds, len(steps)),
+        "step": np.tile(steps, len(seeds)),
+        "regret": regret.ravel(),
+    }
 
 
 def confidence_margin(samples: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ldp_envs.runs.engines import play_compiled, play_python
-from ldp_envs.runs.evaluation import checkpoints
+from ldp_envs.runs.checkpoints import checkpoint_steps
+from ldp_envs.runs.engines import Played, play_compiled, play_python
 from ldp_envs.runs.grid import Cell
 from ldp_envs.runs.pools import Finished, in_processes, in_threads, on_dask
 from ldp_envs.runs.provenance import portable, versions
@@ -29,7 +29,7 @@ class Piece:
 
     @property
     def steps(self) -> np.ndarray:
-        return checkpoints(self.cell.record.horizon)
+        return checkpoint_steps(self.cell.record.horizon)
 
 
 def cut(cell: Cell, seeds: Sequence[int]) -> list[Piece]:
@@ -70,11 +70,11 @@ def play(
 
 
 def _paired(
-    pieces: Sequence[Piece], results: Finished[np.ndarray]
+    pieces: Sequence[Piece], results: Finished[Played]
 ) -> Iterator[tuple[Piece, np.ndarray]]:
     try:
-        for index, regret in results:
-            yield pieces[index], regret
+        for index, played in results:
+            yield pieces[index], played.regret
     finally:
         results.close()  # stops the workers now, if the caller gave up
 
@@ -95,7 +95,7 @@ def _packed(pieces: Sequence[Piece]) -> list[tuple[object, ...]]:
 
 def _play_packed(
     pack: bytes, engine: str, seeds: Sequence[int], steps: np.ndarray, expected: dict[str, str]
-) -> np.ndarray:
+) -> Played:
     for package, version in versions().items():
         if version != expected[package]:
             raise ValueError(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ldp_envs.checks import check_count
-from ldp_envs.runs.evaluation import checkpoints
+from ldp_envs.runs.checkpoints import checkpoint_steps
 from ldp_envs.runs.floor import floor_per_step
 from ldp_envs.runs.grid import Cell, build_cells
 from ldp_envs.runs.pools import cores
@@ -67,7 +67,7 @@ def run_sweep(sweep: Sweep, how: Running) -> Outcome:
             done += piece.seconds
             how.progress(done + 1e-9, total)
     curves = [
-        Curves(r, seeds, checkpoints(r.horizon), np.array([rows[r.key][s] for s in seeds]))
+        Curves(r, seeds, checkpoint_steps(r.horizon), np.array([rows[r.key][s] for s in seeds]))
         for r in manifest.cells
     ]
     return Outcome(manifest, curves)

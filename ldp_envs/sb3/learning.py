@@ -11,7 +11,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
 
 from ldp_envs.checks import check_count
-from ldp_envs.runs.evaluation import checkpoints, seed_list
+from ldp_envs.runs.checkpoints import checkpoint_steps
+from ldp_envs.runs.evaluation import seed_list
 from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
 
@@ -87,7 +88,7 @@ def regret_while_learning(
     if not (isinstance(algorithm, type) and issubclass(algorithm, BaseAlgorithm)):
         raise TypeError(f"algorithm must be a class such as PPO, got {algorithm!r}")
     problem_of(env)
-    chosen, steps = seed_list(seeds), checkpoints(feedback(env).horizon or 0)
+    chosen, steps = seed_list(seeds), checkpoint_steps(feedback(env).horizon or 0)
     build: Callable[..., BaseAlgorithm] = algorithm  # the subclasses need fewer arguments
     regret = [_learn(build(policy, copy.deepcopy(env), seed=s, **settings), steps) for s in chosen]
     name = f"{algorithm.__name__} (while learning)"
