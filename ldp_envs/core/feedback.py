@@ -42,7 +42,8 @@ class Feedback:
         reward_range: Where the true rewards lie, after any clipping.
         release_range: Where the rewards that `step` returns lie.
         noise_variance: The most variance that privacy adds to one reward.
-        two_valued: Whether a release is always one of the two ends of `release_range`.
+        two_valued: Whether a release is always one of the two ends of `release_range`. Under
+            randomised response at ε = 1 they are −0.58 and 1.58; `to_bit` turns them into 0 and 1.
         epsilon: The privacy level of one released reward.
         trust: Who sees raw rewards; "none" if privacy is off.
         context: How to read the observation as features, if it holds any.
@@ -76,6 +77,27 @@ class Feedback:
             "context": self.context is not None,
         }
         object.__setattr__(self, "form", next(filter(applies.get, applies), self.form))
+
+    def to_bit(self, reward: float) -> int:
+        """The 0 or 1 that a two-valued release stands for.
+
+        Randomised response releases two values outside [0, 1], so that their mean is the true one.
+        An agent that expects clicks needs the bit. Bits rank the arms as the true rewards do.
+
+        >>> facts = Feedback(100, release_range=(-0.58, 1.58), two_valued=True)
+        >>> facts.to_bit(-0.58), facts.to_bit(1.58)
+        (0, 1)
+        """
+        if not self.two_valued:
+            raise ValueError(
+                "to_bit needs a two-valued release, as from randomised response; "
+                "check feedback(env).two_valued"
+            )
+        low, high = self.release_range
+        share = (reward - low) / (high - low)
+        if not min(abs(share), abs(share - 1)) < 1e-4:  # a float32 copy is near enough
+            raise ValueError("to_bit takes a released reward: one of the ends of release_range")
+        return 1 if share > 0.5 else 0
 
     def unit_scale(self) -> tuple[float, float, float]:
         """`(low, span, noise)`, for reading a release r as (r − low)/span.

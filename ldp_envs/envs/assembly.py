@@ -11,7 +11,7 @@ import gymnasium as gym
 from ldp_envs.checks import check_delta, check_epsilon
 from ldp_envs.core.protocols import Layer
 from ldp_envs.core.registry import build, part_name, squeeze
-from ldp_envs.envs.history import BatchHistory, ClickHistory, History, MeanReport, Released
+from ldp_envs.envs.history import ClickHistory, MeanReport, Released, summarise
 from ldp_envs.mechanisms import KRR, Hemisphere
 from ldp_envs.mechanisms.base import NUMBER_MECHANISMS, Mechanism, NumberMechanism
 from ldp_envs.mechanisms.categories import CategoryMechanism, check_weights
@@ -63,7 +63,9 @@ class Privacy:
                 )
 
 
-def assemble(raw: ProblemEnv, privacy: Privacy) -> tuple[Released, Layer]:
+def assemble(
+    raw: ProblemEnv, privacy: Privacy, observation: str = "summary"
+) -> tuple[Released, Layer]:
     """The problem inside its privacy wrappers, and the same inside its summary, if it has one."""
     if privacy.delta:  # allowed where it is not needed, so that one δ serves a whole sweep
         check_delta(privacy.delta, "an env")
@@ -85,8 +87,7 @@ def assemble(raw: ProblemEnv, privacy: Privacy) -> tuple[Released, Layer]:
         return released, released
     if privacy.context_epsilon != math.inf:
         raise ValueError("context_epsilon needs a problem with a context, and this one has none")
-    batches = released.feedback.batches
-    return released, BatchHistory(released, batches) if batches else History(released)
+    return released, summarise(released, observation)
 
 
 def _with_private_rewards(raw: ProblemEnv, privacy: Privacy) -> Released:

@@ -8,6 +8,7 @@ from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.problems.arms import Arms
 from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.problems.hard_arms import HardArms
+from ldp_envs.problems.rivals import Rivals
 
 
 class PrivateBandit(PrivateEnv):
@@ -24,6 +25,7 @@ class PrivateBandit(PrivateEnv):
         n_arms: int | None = None,
         instance_seed: int | None = None,
         rewards: str = "bernoulli",
+        rival: float | None = None,
         gap: float | None = None,
         drift: float = 0.0,
         switch_every: int | None = None,
@@ -33,6 +35,7 @@ class PrivateBandit(PrivateEnv):
         mechanism: Noise = None,
         carrier: str | None = None,
         servers: int | None = None,
+        observation: str = "summary",
         horizon: int = 1000,
         render_mode: str | None = None,
     ) -> None:
@@ -42,6 +45,13 @@ class PrivateBandit(PrivateEnv):
             raise ValueError(f'only trust="secure" takes {" and ".join(secure)}, not {trust!r}')
         arms = means, n_arms, instance_seed, rewards, horizon
         easy = gap is None and switch_every is None and check_number("drift", drift, 0, 1) == 0
-        problem = Arms(*arms) if easy else HardArms(*arms, gap, drift, switch_every)
+        if rival is None:
+            problem = Arms(*arms) if easy else HardArms(*arms, gap, drift, switch_every)
+        elif easy and means is None:
+            problem = Rivals(n_arms, instance_seed, rewards, horizon, rival)
+        else:
+            raise ValueError(
+                "rival draws the means, so it takes no means, gap, drift or switch_every"
+            )
         privacy = Privacy(epsilon, delta, mechanism, trust, trust_arguments=secure)
-        super().__init__(ProblemEnv(problem), privacy, render_mode)
+        super().__init__(ProblemEnv(problem), privacy, render_mode, observation=observation)

@@ -31,9 +31,10 @@ class PrivateEnv(Owner):
         privacy: Privacy,
         render_mode: str | None = None,
         arm_names: Sequence[str] = (),
+        observation: str = "summary",
     ) -> None:
         self._truth, self._past_regret = raw, 0.0
-        self._inner_layer, self._pipeline = assemble(raw, privacy)
+        self._inner_layer, self._pipeline = assemble(raw, privacy, observation)
         self.feedback = self._inner_layer.feedback
         spaces = self._pipeline.observation_space, raw.action_space
         super().__init__(raw.horizon, *spaces)

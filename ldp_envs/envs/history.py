@@ -5,6 +5,7 @@ import math
 import gymnasium as gym
 import numpy as np
 
+from ldp_envs.checks import check_choice
 from ldp_envs.core.feedback import Batches
 from ldp_envs.jit import compiled
 from ldp_envs.problems.base import box
@@ -18,6 +19,14 @@ Released = ProblemEnv | PrivacyWrapper  # a problem inside its privacy wrappers,
 _PRIOR_PULLS = 8.0  # how far a mean of few bits is shrunk towards the middle
 
 
+def summarise(env: Released, observation: str) -> "History | LastStep":
+    """The layer that makes the observation of a bandit with no context."""
+    check_choice("observation", observation, ("summary", "unclipped", "last"))
+    batches, clipped = env.feedback.batches, observation != "unclipped"
+    history = BatchHistory(env, batches, clipped) if batches else History(env, clipped)
+    return LastStep(history) if observation == "last" else history
+
+
 @compiled
 class History:
     """Replaces the observation with 2K + 1 numbers, computed from released rewards alone.
@@ -25,10 +34,10 @@ class History:
     For an arm with n released rewards that sum to S once scaled to [0, 1]: first each arm's
     1/√(n + 1), then each arm's clip(2(2S − n)/(n + 8), −1, 1), and last the share of the horizon
     that has passed. Two-valued releases count as bits. For other noise the 8 grows with the
-    variance.
+    variance. Unless `clipped`, the second kind of entry is (2S − n)/(n + 8).
     """
 
-    def __init__(self, env: Released) -> None:
+    def __init__(self, env: Released, clipped: bool = True) -> None:
         facts = env.feedback
         n_arms = gym.spaces.flatdim(env.action_space)
         self.env = env
@@ -37,7 +46,13 @@ class History:
         self.low, self.span, noise = facts.unit_scale()
         self.prior = _PRIOR_PULLS * (1 + 4 * noise)
         self.length = facts.horizon or 1
+        self.gain, self.limit = (2.0, 1.0) if clipped else (1.0, math.inf)
         self.observation_space: gym.Space = box(-1, 1, 2 * n_arms + 1)
+        if not clipped:
+            bounded = facts.release_range == (self.low, self.low + self.span) and not facts.batches
+            most, sizes = 1 if facts.two_valued or bounded else math.inf, (n_arms, n_arms, 1)
+            bounds = np.repeat([[0, -most, 0], [1, most, 1]], sizes, axis=1)
+            self.observation_space = box(bounds[0], bounds[1], 2 * n_arms + 1)
 
     def reseed(self, seed: int | None) -> None:
         self.env.reseed(seed)
@@ -68,9 +83,9 @@ class History:
 
     def show_arm(self, arm: int, prior: float, obs: np.ndarray) -> None:
         n = self.counts[arm]
-        centred = 2 * (2 * self.sums[arm] - n) / (n + prior)
+        centred = self.gain * (2 * self.sums[arm] - n) / (n + prior)
         obs[arm] = 1 / math.sqrt(n + 1)
-        obs[len(self.counts) + arm] = min(max(centred, -1.0), 1.0)
+        obs[len(self.counts) + arm] = min(max(centred, -self.limit), self.limit)
 
 
 @compiled
@@ -81,8 +96,8 @@ class BatchHistory(History):
     released batches. The noise in those batches is spread over all n, so it fades as they grow.
     """
 
-    def __init__(self, env: Released, batches: Batches) -> None:
-        super().__init__(env)
+    def __init__(self, env: Released, batches: Batches, clipped: bool = True) -> None:
+        super().__init__(env, clipped)
         self.schedule = Schedule(len(self.counts))
         # Entry b is the variance of the noise in the total of batches 0 to b.
         self.variances = np.cumsum(np.square(batches.deviations)) / self.span**2
@@ -102,6 +117,39 @@ class BatchHistory(History):
             self.show_arm(action, _PRIOR_PULLS * (1 + 4 * noise), obs)
         self.steps += 1
         obs[2 * len(self.counts)] = self.steps / self.length
+        return reward
+
+
+@compiled
+class LastStep:
+    """Replaces the observation with K + 2 numbers, for an agent that has a memory of its own.
+
+    First a 1 for the arm last played and a 0 for each other, then the reward that the step
+    returned, and last the share of the horizon that has passed. All are 0 before the first step.
+    `history` goes on counting, for `render`.
+    """
+
+    def __init__(self, history: History) -> None:
+        self.history, self.n_arms, self.last_arm = history, len(history.counts), 0
+        self.summary = np.zeros(2 * self.n_arms + 1, np.float32)
+        facts = history.env.feedback
+        low, high = (-math.inf, math.inf) if facts.batches else facts.release_range
+        bounds = np.repeat([[0, min(low, 0), 0], [1, max(high, 0), 1]], (self.n_arms, 1, 1), axis=1)
+        self.observation_space: gym.Space = box(bounds[0], bounds[1], self.n_arms + 2)
+
+    def reseed(self, seed: int | None) -> None:
+        self.history.reseed(seed)
+
+    def start(self, obs: np.ndarray) -> None:
+        self.history.start(self.summary)
+        obs.fill(0.0)
+
+    def advance(self, action: int, obs: np.ndarray) -> float:
+        reward = self.history.advance(action, self.summary)
+        obs[self.last_arm] = 0.0
+        obs[action], self.last_arm = 1.0, action
+        obs[self.n_arms] = reward
+        obs[self.n_arms + 1] = self.history.steps / self.history.length
         return reward
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ldp_envs import _style
 from ldp_envs.core.feedback import Feedback
 from ldp_envs.core.protocols import Layer
-from ldp_envs.envs.history import History
+from ldp_envs.envs.history import History, LastStep
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 10
@@ -26,6 +26,7 @@ class Screen:
 
     def __init__(self, mode: str, facts: Feedback, names: Sequence[str], summary: Layer) -> None:
         self.mode, self.facts, self.names = mode, facts, names
+        summary = summary.history if isinstance(summary, LastStep) else summary
         self.history = summary if isinstance(summary, History) else None
         self.arm_word, self.count_word = _WORDS.get(facts.form, ("arm", "pulls"))
         self._figure: Any = None
