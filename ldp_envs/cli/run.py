@@ -37,6 +37,9 @@ def run(
         list[str] | None, Option("--set", help="An env argument.", metavar="NAME=VALUE")
     ] = None,
     out: Annotated[Path, Option(help="The folder for the results.")] = Path("results"),
+    checkpoints: Annotated[
+        str | None, Option(help="A count, log, or steps with commas; 200 by default.")
+    ] = None,
     workers: Annotated[int | None, Option(help="Cores to use; all by default.")] = None,
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
 ) -> None:
@@ -58,6 +61,7 @@ def run(
         "delta": delta,
         "horizon": horizon if horizon is None else parse_value(horizon),
         "seeds": seeds,
+        "checkpoints": checkpoints if checkpoints is None else parse_value(checkpoints),
     }
     options = {name: value for name, value in options.items() if value is not None}
     for name in options.keys() & arguments.keys():

@@ -31,7 +31,8 @@ def sweep(
         workers: Cores to use; all by default.
         scheduler: The address of a Dask scheduler to run on.
         curves: Give a row for every checkpoint, not just the last.
-        settings: `envs`, `agents`, `epsilon`, `trust`, `mechanism`, `delta`, `horizon` and `seeds`.
+        settings: `envs`, `agents`, `epsilon`, `trust`, `mechanism`, `delta`, `horizon`, `seeds`,
+            `checkpoints` and `vary`, whose keys become columns.
     """
     wanted = parse_sweep((read_settings(file) if file is not None else {}) | settings)
     store = None if out is None else Store(out)

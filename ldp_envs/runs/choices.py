@@ -16,6 +16,7 @@ from ldp_envs.envs.assembly import Privacy, Trust
 from ldp_envs.envs.registration import EntryPoint
 from ldp_envs.mechanisms.custom import AnyMechanism
 from ldp_envs.runs.agents import Factory, agent_name
+from ldp_envs.runs.vary import Level
 from ldp_envs.wrappers.queries import feedback
 
 Noise = str | AnyMechanism | Callable[..., AnyMechanism]  # a name, a mechanism or its class
@@ -28,6 +29,7 @@ class EnvChoice:
     Attributes:
         title: What tables call it, the same at every point.
         arguments: All but the four on privacy.
+        varied: Its value on each axis of `vary`.
     """
 
     id: str
@@ -37,6 +39,7 @@ class EnvChoice:
     delta: float | None = None
     trust: Trust | None = None
     mechanism: Noise | None = None
+    varied: Mapping[str, Level] = field(default_factory=dict)
 
     @property
     def trust_name(self) -> str | None:

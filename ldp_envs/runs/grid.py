@@ -1,7 +1,7 @@
 """Pairs a sweep's envs with its agents, and works out each pair's record."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import gymnasium as gym
 
@@ -9,6 +9,7 @@ from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.envs.registration import EntryPoint
 from ldp_envs.problems.dataset import LabelledRows
 from ldp_envs.runs.agents import Factory
+from ldp_envs.runs.checkpoints import Checkpoints, checkpoint_steps
 from ldp_envs.runs.choices import AgentChoice, EnvChoice, epsilon_of
 from ldp_envs.runs.evaluation import inspect_pairing
 from ldp_envs.runs.provenance import describe, digest, versions
@@ -44,10 +45,11 @@ def build_cells(sweep: Sweep) -> tuple[list[Cell], list[str]]:
     refusals: dict[str, CannotPlayError] = {}
     for choice in sweep.envs:
         env = choice.make()
+        checkpoint_steps(feedback(env).horizon or 0, sweep.checkpoints)  # they must fit
         notes += getattr(env.unwrapped, "notes", ())
         for agent in sweep.agents or _default_agents(env):
             try:
-                cell = _pair(choice, env, agent)
+                cell = _pair(choice, env, agent, sweep.checkpoints)
             except CannotPlayError as error:
                 refusals.setdefault(agent.name, error)
                 trust = f" with trust={choice.trust_name}" if choice.trust else ""
@@ -71,14 +73,14 @@ def _default_agents(env: gym.Env) -> Iterator[AgentChoice]:
         yield from agent_choices(name)
 
 
-def _pair(choice: EnvChoice, env: gym.Env, agent: AgentChoice) -> Cell:
+def _pair(choice: EnvChoice, env: gym.Env, agent: AgentChoice, checkpoints: Checkpoints) -> Cell:
     epsilon = epsilon_of(env) if choice.epsilon is None else choice.epsilon
     if agent.adds_own_noise:
         agent, choice = agent.with_privacy(epsilon, choice.delta), choice.without_privacy()
         env = choice.make()
     factory = agent.bound()
     engine, stated = inspect_pairing(env, factory)
-    configuration = _configuration(choice, env, agent)
+    configuration = replace(_configuration(choice, env, agent), checkpoints=checkpoints)
     record = Record(
         key=configuration.key(),
         env=choice.title,
@@ -91,6 +93,7 @@ def _pair(choice: EnvChoice, env: gym.Env, agent: AgentChoice) -> Cell:
         guarantee_epsilon=stated.epsilon,
         guarantee_delta=stated.delta,
         configuration=configuration,
+        varied=choice.varied,
     )
     return Cell(env, factory, record)
 

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
 
+from ldp_envs.runs.checkpoints import USUAL, Checkpoints, check_checkpoints, checkpoint_steps
 from ldp_envs.runs.provenance import Json, describe, digest
+from ldp_envs.runs.vary import Level
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Configuration:
     parameters: Json
     versions: Mapping[str, str]
     problem: Json = None
+    checkpoints: Checkpoints = USUAL
 
     def key(self) -> str:
         return digest(json.dumps(asdict(self), sort_keys=True).encode())
@@ -32,6 +35,7 @@ class Record:
     Attributes:
         key: The hash of `configuration`, under which the store keeps the cell's pieces.
         floor_per_step: With noised contexts, the regret that no agent can avoid.
+        varied: Its value on each axis of `vary`.
     """
 
     key: str
@@ -46,11 +50,17 @@ class Record:
     guarantee_delta: float
     configuration: Configuration
     floor_per_step: float | None = None
+    varied: Mapping[str, Level] = field(default_factory=dict)
 
     @property
     def place(self) -> dict[str, str | float]:
         """Its value on each axis, which no other cell of the sweep shares."""
-        return {"env": self.env, "agent": self.agent, "epsilon": self.epsilon, "trust": self.trust}
+        names = {"env": self.env, "agent": self.agent}
+        return {**names, "epsilon": self.epsilon, "trust": self.trust, **self.varied}
+
+    @property
+    def steps(self) -> np.ndarray:
+        return checkpoint_steps(self.horizon, self.configuration.checkpoints)
 
     def to_json(self) -> dict[str, Json]:
         return {name: describe(value) for name, value in asdict(self).items() if value is not None}
@@ -58,11 +68,13 @@ class Record:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         values = _fields_of(cls, stored)
-        values["configuration"] = Configuration(
-            **_fields_of(Configuration, stored["configuration"])
-        )
+        settings = _fields_of(Configuration, stored["configuration"])
+        settings["checkpoints"] = check_checkpoints(settings.get("checkpoints", USUAL))
+        values["configuration"] = Configuration(**settings)
         for name in ("epsilon", "guarantee_epsilon"):  # JSON has no infinity, so that is text
             values[name] = float(stored[name])
+        varied = stored.get("varied", {}).items()
+        values["varied"] = {name: float(v) if v in ("inf", "-inf") else v for name, v in varied}
         return cls(**values)
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ldp_envs.runs.checkpoints import checkpoint_steps
 from ldp_envs.runs.engines import Played, play_compiled, play_python
 from ldp_envs.runs.grid import Cell
 from ldp_envs.runs.pools import Finished, in_processes, in_threads, on_dask
@@ -29,7 +28,7 @@ class Piece:
 
     @property
     def steps(self) -> np.ndarray:
-        return checkpoint_steps(self.cell.record.horizon)
+        return self.cell.record.steps
 
 
 def cut(cell: Cell, seeds: Sequence[int]) -> list[Piece]:

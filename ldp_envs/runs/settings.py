@@ -15,6 +15,7 @@ import numpy as np
 from ldp_envs.checks import check_choice, check_epsilon
 from ldp_envs.envs.assembly import Trust
 from ldp_envs.runs.agents import agent_name, find_agent, with_parameters
+from ldp_envs.runs.checkpoints import USUAL, Checkpoints, check_checkpoints
 from ldp_envs.runs.choices import (
     AgentChoice,
     EnvChoice,
@@ -25,13 +26,14 @@ from ldp_envs.runs.choices import (
 )
 from ldp_envs.runs.evaluation import seed_list
 from ldp_envs.runs.loading import import_module_of, imported
+from ldp_envs.runs.vary import Level, check_vary, points
 from ldp_envs.wrappers.trust import TRUST_MODELS, is_trust_model
 
 Settings = Mapping[str, Any]  # as the user wrote them, not yet checked
 
 DEFAULT_ENV = "PrivateBandit-v0"
-_FOR_EVERY_ENV = ("epsilon", "trust", "mechanism", "delta", "horizon")
-_KEYS = ("envs", "agents", *_FOR_EVERY_ENV, "seeds")
+_FOR_EVERY_ENV = ("epsilon", "trust", "mechanism", "delta", "horizon", "vary")
+_KEYS = ("envs", "agents", *_FOR_EVERY_ENV, "seeds", "checkpoints")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Sweep:
     envs: tuple[EnvChoice, ...]
     agents: tuple[AgentChoice, ...]
     seeds: tuple[int, ...]
+    checkpoints: Checkpoints = USUAL
 
 
 def parse_sweep(settings: Settings, usual_epsilons: Sequence[float | None] = (None,)) -> Sweep:
@@ -54,7 +57,8 @@ def parse_sweep(settings: Settings, usual_epsilons: Sequence[float | None] = (No
     named = _listed(settings["agents"], "agents") if "agents" in settings else []
     shared = {key: settings[key] for key in _FOR_EVERY_ENV if key in settings}
     envs = tuple(_env_choices(env_tables(settings), shared, usual_epsilons))
-    return Sweep(envs, tuple(choice for spec in named for choice in agent_choices(spec)), seeds)
+    agents = tuple(choice for spec in named for choice in agent_choices(spec))
+    return Sweep(envs, agents, seeds, check_checkpoints(settings.get("checkpoints", USUAL)))
 
 
 def read_settings(file: str | Path) -> dict[str, Any]:
@@ -65,9 +69,16 @@ def read_settings(file: str | Path) -> dict[str, Any]:
     except ValueError as error:
         raise ValueError(f"{path} is not valid TOML in UTF-8: {error}") from None
     envs = settings.get("envs", [])
-    for env in envs if isinstance(envs, list) else [envs]:
-        if isinstance(env, dict) and (path.parent / str(env.get("data"))).is_file():
-            env["data"] = str(path.parent / env["data"])
+
+    def beside(data: object) -> object:
+        return str(file) if (file := path.parent / str(data)).is_file() else data
+
+    for table in [settings, *(envs if isinstance(envs, list) else [envs])]:
+        if isinstance(table, dict):
+            if "data" in table:
+                table["data"] = beside(table["data"])
+            if "data" in (vary := check_vary(table.get("vary", {}))):
+                table["vary"]["data"] = [*map(beside, vary["data"])]
     return settings
 
 
@@ -98,33 +109,48 @@ def agent_choices(spec: object) -> Iterator[AgentChoice]:
 def _env_choices(
     tables: list[dict[str, Any]], shared: Settings, usual_epsilons: Sequence[float | None]
 ) -> Iterator[EnvChoice]:
-    """Each env at each trust and ε. Its own settings win over the shared ones."""
+    """Each env at each point of its axes. Its own settings win over the shared ones."""
     ids, titles = _find_envs([str(table.pop("id")) for table in tables]), Counter[str]()
     for env_id, table in zip(ids, tables, strict=True):
         accepted = _keywords_of(entry_point_of(env_id))
+        own_axes = check_vary(table.pop("vary", {}))
+        inherited = {name: value for name, value in shared.items() if name not in own_axes}
+        axes = check_vary(inherited.pop("vary", {})) | own_axes
         if accepted is not None:
-            _check_keys(f"argument of {env_id}", table, ["id", "name", *accepted])
+            _check_keys(f"argument of {env_id}", table, ["id", "name", "vary", *accepted])
+            _check_keys(f"argument of {env_id}", axes, accepted)
         data = table.get("data")
         title = str(table.pop("name", Path(data).name if isinstance(data, str | Path) else env_id))
         titles[title] += 1
         if titles[title] > 1:
             title += f" ({titles[title]})"
+        for arguments, varied in points(axes, inherited | table):
+            yield from _privacy_choices(env_id, title, arguments, varied, usual_epsilons)
 
-        arguments = {**shared, **table}
-        trusts = [_trust(value) for value in _listed(arguments.pop("trust", None), "trust")]
-        if accepted is not None and "trust" not in accepted:
-            if trusts != [None] and "local" not in trusts:
-                raise ValueError(f"{env_id} has local trust only, got trust={trusts}")
-            trusts = [None]
-        given = [_epsilon(value) for value in _listed(arguments.pop("epsilon", None), "epsilon")]
-        delta, mechanism = arguments.pop("delta", None), _noise(arguments.pop("mechanism", None))
-        # A curator calibrates its own noise, so on an axis the mechanism is for the other points.
-        with_mechanism = [trust for trust in trusts if _takes(trust, "mechanism")] or trusts
-        for trust in trusts:
-            noise = mechanism if trust in with_mechanism else None
-            usual = given == [None] and not _brings_epsilon(trust, noise)
-            for epsilon in usual_epsilons if usual else given:
-                yield EnvChoice(env_id, title, arguments, epsilon, delta, trust, noise)
+
+def _privacy_choices(
+    env_id: str,
+    title: str,
+    arguments: dict[str, Any],
+    varied: Mapping[str, Level],
+    usual_epsilons: Sequence[float | None],
+) -> Iterator[EnvChoice]:
+    """One env at each trust and ε."""
+    accepted = _keywords_of(entry_point_of(env_id))
+    trusts = [_trust(value) for value in _listed(arguments.pop("trust", None), "trust")]
+    if accepted is not None and "trust" not in accepted:
+        if trusts != [None] and "local" not in trusts:
+            raise ValueError(f"{env_id} has local trust only, got trust={trusts}")
+        trusts = [None]
+    given = [_epsilon(value) for value in _listed(arguments.pop("epsilon", None), "epsilon")]
+    delta, mechanism = arguments.pop("delta", None), _noise(arguments.pop("mechanism", None))
+    # A curator calibrates its own noise, so on an axis the mechanism is for the other points.
+    with_mechanism = [trust for trust in trusts if _takes(trust, "mechanism")] or trusts
+    for trust in trusts:
+        noise = mechanism if trust in with_mechanism else None
+        usual = given == [None] and not _brings_epsilon(trust, noise)
+        for epsilon in usual_epsilons if usual else given:
+            yield EnvChoice(env_id, title, arguments, epsilon, delta, trust, noise, varied)
 
 
 def _takes(trust: Trust | None, argument: str) -> bool:

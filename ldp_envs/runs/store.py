@@ -1,4 +1,4 @@
-"""The output folder as a store of finished pieces. Format 1:
+"""The output folder as a store of finished pieces. Format 2:
 
     store/latest.json              the last sweep: its cells, seeds and notes
     store/sweeps/<hash>.json       the same for every sweep that was ever started here
@@ -7,6 +7,8 @@
 A cell's key is a hash of its whole configuration, so changed settings never meet old results.
 Every file is written whole and then renamed, and a piece's name follows from its seeds. So a
 crash leaves no half piece, and two runs can at worst write the same piece twice.
+
+Format 1 is the same, but its records lack `varied` and `checkpoints`.
 """
 
 import contextlib
@@ -22,7 +24,7 @@ from ldp_envs.runs.files import write_atomically
 from ldp_envs.runs.provenance import digest
 from ldp_envs.runs.records import Curves, Manifest, Outcome
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Store:

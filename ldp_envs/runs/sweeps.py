@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ldp_envs.checks import check_count
-from ldp_envs.runs.checkpoints import checkpoint_steps
 from ldp_envs.runs.floor import floor_per_step
 from ldp_envs.runs.grid import Cell, build_cells
 from ldp_envs.runs.pools import cores
@@ -67,21 +66,21 @@ def run_sweep(sweep: Sweep, how: Running) -> Outcome:
             done += piece.seconds
             how.progress(done + 1e-9, total)
     curves = [
-        Curves(r, seeds, checkpoint_steps(r.horizon), np.array([rows[r.key][s] for s in seeds]))
-        for r in manifest.cells
+        Curves(r, seeds, r.steps, np.array([rows[r.key][s] for s in seeds])) for r in manifest.cells
     ]
     return Outcome(manifest, curves)
 
 
 def _with_floors(cells: Sequence[Cell]) -> list[Cell]:
     """The cells, each with its env's floor for the report to draw."""
-    floors: dict[str, float | None] = {}
+    floors: dict[object, float | None] = {}
+    marked = []
     for cell in cells:
-        if cell.record.env not in floors:
-            floors[cell.record.env] = floor_per_step(cell.env)
-    return [
-        replace(c, record=replace(c.record, floor_per_step=floors[c.record.env])) for c in cells
-    ]
+        problem = cell.record.env, *cell.record.varied.values()
+        if problem not in floors:
+            floors[problem] = floor_per_step(cell.env)
+        marked.append(replace(cell, record=replace(cell.record, floor_per_step=floors[problem])))
+    return marked
 
 
 def _cut_all(missing: Sequence[tuple[Cell, list[int]]], say: Callable[[str], None]) -> list[Piece]:
