@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -23,6 +24,10 @@ def print_table(
     for row in rows:
         table.add_row(*row)
     (out if out.is_terminal else _wide).print(table, soft_wrap=False)
+
+
+def print_written(files: Iterable[Path]) -> None:
+    out.print(f"Wrote {', '.join(map(str, files))}")
 
 
 @contextlib.contextmanager

@@ -1,14 +1,15 @@
 """`ldp-envs histogram`."""
 
-import csv
+from csv import reader
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ldp_envs.cli import console
-from ldp_envs.runs.files import write_csv
-from ldp_envs.studies.histogram import column_histogram, plot_histogram
+from ldp_envs.runs.files import csv
+from ldp_envs.runs.output import check_output, write_output
+from ldp_envs.studies.histogram import column_histogram, draw_histogram
 
 _MOST_ROWS = 100
 
@@ -27,7 +28,8 @@ def histogram(
     out: Annotated[Path, Option(help="The folder for the results.")] = Path("results/histogram"),
 ) -> None:
     """Estimate how common each category of a column is, under local privacy."""
-    names = None if categories is None else next(csv.reader([categories], skipinitialspace=True))
+    check_output(out, ["histogram.csv", "histogram.png"], inputs=[file, weights])
+    names = None if categories is None else next(reader([categories], skipinitialspace=True))
     result = column_histogram(
         file,
         column,
@@ -40,8 +42,6 @@ def histogram(
     )
     for note in result.notes:  # about the raw file, so kept apart from the result
         console.errors.print(f"note: {note}")
-    write_csv(out / "histogram.csv", result.table)
-    plot_histogram(result, out / "histogram.png")
 
     header = ["category", "estimate", "95% interval", "weight", "weighted"][: 5 if weights else 3]
     rows = [
@@ -60,4 +60,5 @@ def histogram(
     why = "" if mechanism else ", the mechanism of least expected error"
     console.out.print(f"{result.users:,} answers through {type(result.mechanism).__name__}{why}.")
     console.out.print(str(result.guarantee))
-    console.out.print(f"Wrote {out / 'histogram.csv'} and {out / 'histogram.png'}")
+    files = {"histogram.csv": csv(result.table), "histogram.png": draw_histogram(result)}
+    console.print_written(write_output(out, files))

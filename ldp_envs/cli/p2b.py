@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from ldp_envs.cli import console
+from ldp_envs.runs.files import csv
+from ldp_envs.runs.output import check_output, write_output
 
 
 def reproduce_p2b(
@@ -17,10 +19,11 @@ def reproduce_p2b(
     out: Annotated[Path, Option(help="Folder for p2b.csv and p2b.png.")] = Path("results/p2b"),
 ) -> None:
     """Warm starts from sampled, shuffled reports (Malekzadeh et al., MLSys 2020)."""
-    from ldp_envs.runs.files import write_csv
-    from ldp_envs.studies.p2b import compare_starts, p2b_guarantee, plot_starts
+    from ldp_envs.studies.p2b import compare_starts, p2b_guarantee
     from ldp_envs.studies.p2b.experiment import final_rewards
+    from ldp_envs.studies.p2b.figure import draw_starts
 
+    check_output(out, ["p2b.csv", "p2b.png"])
     stated = p2b_guarantee(participation, threshold)
     with console.progress("P2B") as report:
         scores = compare_starts(
@@ -31,12 +34,11 @@ def reproduce_p2b(
             threshold=threshold,
             report=report,
         )
-    write_csv(out / "p2b.csv", scores)
-    plot_starts(scores, stated, out / "p2b.png")
 
     final = final_rewards(scores)
     console.out.print(f"A new user's click rate after {users:,} earlier users:")
     rows = [(str(task), *(f"{rate:.4f}" for rate in row)) for task, row in final.iterrows()]
     console.print_table(["task", *final.columns], rows)
     console.out.print(f"Warm private and no context: {stated}")
-    console.out.print(f"Wrote {out / 'p2b.csv'} and {out / 'p2b.png'}")
+    files = {"p2b.csv": csv(scores), "p2b.png": draw_starts(scores, stated)}
+    console.print_written(write_output(out, files))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ldp_envs.cli.console import out, print_table
+from ldp_envs.cli.console import out, print_table, print_written
 from ldp_envs.reports import tables
 from ldp_envs.reports.report import FILES, write_report
 from ldp_envs.runs.records import Outcome
@@ -17,11 +17,12 @@ def report(
 ) -> None:
     """Redraw a run's table, picture and page from its store, without playing anything."""
     store, outcome = read_sweep(folder)
+    print_results(outcome)
     write_report(store, outcome)
-    print_results(outcome, store.folder)
+    print_written(store.folder / name for name in FILES)
 
 
-def print_results(outcome: Outcome, folder: Path) -> None:
+def print_results(outcome: Outcome) -> None:
     for title, members in tables.by_env(outcome.cells).items():
         rows = tables.summarise(members)
         out.print(f"{title}. {tables.caption(rows)}")
@@ -29,4 +30,3 @@ def print_results(outcome: Outcome, folder: Path) -> None:
         out.print("\n".join(tables.guarantees(rows)) + "\n")
     for note in outcome.manifest.notes:
         out.print(note)
-    out.print(f"Wrote {', '.join(str(folder / name) for name in FILES)}")

@@ -7,9 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ldp_envs.cli.console import errors, progress
+from ldp_envs.cli.console import errors, print_written, progress
 from ldp_envs.cli.report import print_results
-from ldp_envs.reports.report import write_report
+from ldp_envs.reports.report import FILES, write_report
+from ldp_envs.runs.output import check_output
 from ldp_envs.runs.settings import env_tables, parse_sweep, read_settings
 from ldp_envs.runs.store import Store
 from ldp_envs.runs.sweeps import Running, run_sweep
@@ -81,10 +82,12 @@ def run(
 
     sweep = parse_sweep(settings | options, EPSILONS if file is None else [None])
     store = Store(out)
+    check_output(out, FILES, sweep.inputs)
     with progress("Playing") as report:
         outcome = run_sweep(sweep, Running(store, workers, scheduler, errors.print, report))
+    print_results(outcome)
     write_report(store, outcome, make_latest=True)
-    print_results(outcome, out)
+    print_written(store.folder / name for name in FILES)
 
 
 def parse_assignment(text: str) -> tuple[str, object]:

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from ldp_envs.cli import console
+from ldp_envs.runs.output import check_output
 from ldp_envs.studies.suite import run_suite, write_report
+from ldp_envs.studies.suite.report import FILES
 
 
 def suite(
@@ -18,8 +20,7 @@ def suite(
     out: Annotated[Path, typer.Option(help="Folder for the report.")] = Path("results/suite"),
 ) -> None:
     """Score an agent on a fixed set of tasks. The exit status is 1 if it fails any."""
-    if out.exists() and not out.is_dir():
-        raise ValueError(f"--out must be a folder, but {out} is a file")
+    check_output(out, FILES)
     with console.progress("playing") as report:
         card = run_suite(agent, tasks, workers=workers, progress=report)
     console.out.print(f"{card.agent} on suite v{card.version}: {card.tally}")

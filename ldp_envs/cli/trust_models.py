@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from ldp_envs.cli import console
-from ldp_envs.studies.trust_models import compare_trust_models
+from ldp_envs.runs.output import check_output
+from ldp_envs.studies.trust_models import FILES, compare_trust_models
 
 
 def reproduce_trust_models(
@@ -17,9 +18,9 @@ def reproduce_trust_models(
     out: Annotated[Path, Option(help="The folder to write to.")] = Path("results/trust-models"),
 ) -> None:
     """Regret with no privacy and under local, central, shuffle and secure trust."""
+    check_output(out, FILES)
     with console.progress("trust models") as report:
         found = compare_trust_models(epsilon, delta, horizon=horizon, seeds=seeds, report=report)
-    files = found.write(out)
     rows = [
         (
             str(row["trust"]),
@@ -31,4 +32,4 @@ def reproduce_trust_models(
     ]
     console.out.print(f"Regret after {horizon:,} steps at ε = {epsilon:g}; seeds: {seeds:,}.")
     console.print_table(["trust", "agent", "mean ± 95% margin", "median"], rows, 2)
-    console.out.print(f"Wrote {', '.join(map(str, files))}")
+    console.print_written(found.write(out))

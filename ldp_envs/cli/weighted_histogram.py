@@ -8,8 +8,9 @@ from typer import Option
 from ldp_envs.checks import check_epsilon
 from ldp_envs.cli import console
 from ldp_envs.cli.run import parse_value
-from ldp_envs.runs.files import write_csv
-from ldp_envs.studies.weighted_histogram import compare_mechanisms, plot_errors
+from ldp_envs.runs.files import csv
+from ldp_envs.runs.output import check_output, write_output
+from ldp_envs.studies.weighted_histogram import compare_mechanisms, draw_errors
 
 _OUT = Path("results/weighted-histogram")
 
@@ -24,10 +25,9 @@ def reproduce_weighted_histogram(
 ) -> None:
     """Simulated against predicted error of weighted histograms (Wang et al., WASA 2016)."""
     epsilons = [check_epsilon(parse_value(item)) for item in epsilon.split(",") if item.strip()]
+    check_output(out, ["errors.csv", "errors.png"])
     with console.progress("Simulating") as report:
         errors = compare_mechanisms(categories, users, epsilons, repeats, seed, report)
-    write_csv(out / "errors.csv", errors)
-    plot_errors(errors, out / "errors.png")
 
     console.out.print("Weighted squared error per user, with 95% margins:")
     rows = [
@@ -35,4 +35,5 @@ def reproduce_weighted_histogram(
         for family, level, name, predicted, simulated, margin in errors.itertuples(index=False)
     ]
     console.print_table(["weights", "mechanism", "ε", "predicted", "simulated"], rows, 2)
-    console.out.print(f"Wrote {out / 'errors.csv'} and {out / 'errors.png'}")
+    files = {"errors.csv": csv(errors), "errors.png": draw_errors(errors)}
+    console.print_written(write_output(out, files))

@@ -1,12 +1,9 @@
 """Self-contained HTML pages. Every value is escaped, so users' text stays text."""
 
 import base64
-from pathlib import Path
-
-from ldp_envs.runs.files import write_atomically
 
 
-def write_page(path: Path, template: str, **values: object) -> None:
+def page(template: str, **values: object) -> bytes:
     """Fill a file of `templates/`. Its `embedded` filter turns PNG bytes into an image source."""
     import jinja2
 
@@ -20,4 +17,4 @@ def write_page(path: Path, template: str, **values: object) -> None:
     pages.filters["embedded"] = lambda png: (
         f"data:image/png;base64,{base64.b64encode(png).decode()}"
     )
-    write_atomically(path, pages.get_template(template).render(**values).encode())
+    return pages.get_template(template).render(**values).encode()

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ldp_envs.reports import plots, tables
-from ldp_envs.reports.pages import write_page
-from ldp_envs.runs.files import write_atomically, write_csv
+from ldp_envs.reports.pages import page
+from ldp_envs.runs.files import csv
+from ldp_envs.runs.output import write_output
 from ldp_envs.runs.provenance import Json
 from ldp_envs.runs.records import Curves, Outcome
 from ldp_envs.runs.store import Store
@@ -31,17 +32,16 @@ def write_report(store: Store, outcome: Outcome, make_latest: bool = False) -> N
 
     manifest, cells = outcome.manifest, outcome.cells
     sections = [_section(title, members) for title, members in tables.by_env(cells).items()]
-    overview = plots.overview(cells)
-    table, picture, page = (store.folder / name for name in FILES)
+    contents = (
+        csv(tables.summary_frame(tables.summarise(cells))),
+        plots.overview(cells),
+        page("report.html", title="Regret under privacy", sections=sections, sweep=manifest),
+    )
     # When two runs share a folder, the lock keeps all the files from the same one.
     with filelock.FileLock(store.root / "lock"):
         if make_latest:
             store.write_manifest(manifest)
-        write_csv(table, tables.summary_frame(tables.summarise(cells)))
-        write_atomically(picture, overview)
-        write_page(
-            page, "report.html", title="Regret under privacy", sections=sections, sweep=manifest
-        )
+        write_output(store.folder, dict(zip(FILES, contents, strict=True)))
 
 
 def _section(title: str, cells: Sequence[Curves]) -> Section:

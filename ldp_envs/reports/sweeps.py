@@ -4,8 +4,9 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ldp_envs.reports.report import write_report
+from ldp_envs.reports.report import FILES, write_report
 from ldp_envs.reports.tables import tidy
+from ldp_envs.runs.output import check_output
 from ldp_envs.runs.settings import parse_sweep, read_settings
 from ldp_envs.runs.store import Store, read_sweep
 from ldp_envs.runs.sweeps import Running, run_sweep
@@ -36,6 +37,8 @@ def sweep(
     """
     wanted = parse_sweep((read_settings(file) if file is not None else {}) | settings)
     store = None if out is None else Store(out)
+    if store:
+        check_output(store.folder, FILES, wanted.inputs)
     how = Running(store, workers, scheduler, lambda text: print(text, file=sys.stderr))
     outcome = run_sweep(wanted, how)
     if store:

@@ -1,4 +1,4 @@
-"""Writing output files, so that a crash leaves the old file or the new one and never a part."""
+"""The contents of files, and one way to write them. Commands write through `output`."""
 
 import io
 import os
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """A crash leaves the old file or the new one, and never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
@@ -26,14 +27,15 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_csv(path: Path, frame: "pd.DataFrame") -> None:
+def csv(frame: "pd.DataFrame") -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def inert(cell: object) -> object:
         risky = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
         return f"'{cell}" if risky else cell
 
-    write_atomically(path, frame.rename(columns=inert).map(inert).to_csv(index=False).encode())
+    text = frame.rename(columns=inert).map(inert).to_csv(index=False)
+    return text.encode("utf-8-sig")  # without the byte-order mark, Excel misreads ε
 
 
 def png(figure: "Figure") -> bytes:

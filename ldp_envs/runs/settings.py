@@ -45,6 +45,11 @@ class Sweep:
     seeds: tuple[int, ...]
     checkpoints: Checkpoints = USUAL
 
+    @property
+    def inputs(self) -> list[object]:
+        """The envs' arguments, any of which may name a file."""
+        return [value for env in self.envs for value in env.arguments.values()]
+
 
 def parse_sweep(settings: Settings, usual_epsilons: Sequence[float | None] = (None,)) -> Sweep:
     """Check the names, import the users' parts and spread out the axes.

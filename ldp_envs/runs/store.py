@@ -29,12 +29,16 @@ FORMAT = 2
 
 class Store:
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).expanduser()
         self.root = self.folder / "store"
         self.latest = self.root / "latest.json"
 
     def write_manifest(self, manifest: Manifest) -> None:
-        """Record a sweep, unless a later release owns this folder."""
+        """Record a sweep, unless a later release or another program owns this folder."""
+        if not any(self.root.glob(f"sweeps/{'[0-9a-f]' * 32}.json")):
+            for path in (self.latest, self.root / "lock"):
+                if path.is_file() and path.stat().st_size and not _is_manifest(path):
+                    raise ValueError(f"{path} was not written by ldp-envs; choose another --out")
         unreadable = FileNotFoundError, json.JSONDecodeError, UnicodeError, KeyError, TypeError
         with contextlib.suppress(*unreadable):
             _check_format(json.loads(self.latest.read_bytes())["format"], self.latest)
@@ -77,7 +81,7 @@ class Store:
 
 def read_sweep(path: str | Path) -> tuple[Store, Outcome]:
     """A folder's latest sweep, or an earlier one by its file. Unfinished seeds are left out."""
-    path = Path(path)
+    path = Path(path).expanduser()
     by_file = path.is_file() and path.resolve().parent.name == "sweeps"
     store = Store(path.resolve().parents[2] if by_file else path)
     file = path if by_file else store.latest
@@ -108,6 +112,10 @@ def _read_manifest(file: Path) -> Manifest:
             f"{file} is damaged; run the sweep again, which reuses its pieces"
         ) from None
     raise _too_new(stored["format"], file)
+
+
+def _is_manifest(file: Path) -> bool:
+    return b'"ldp-envs"' in file.read_bytes()
 
 
 def _check_format(found: int, path: Path) -> None:

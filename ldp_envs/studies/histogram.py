@@ -15,7 +15,7 @@ from ldp_envs.datasets._answers import index_categories, read_answers, read_weig
 from ldp_envs.datasets._text import listed
 from ldp_envs.mechanisms.categories import CategoryMechanism, project
 from ldp_envs.mechanisms.names import category_mechanism, least_error_mechanism
-from ldp_envs.runs.files import png, write_atomically
+from ldp_envs.runs.files import png
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -121,7 +121,7 @@ def _public_list(
     return categories, [values[weighed[key]] for key in given], notes
 
 
-def plot_histogram(result: ColumnHistogram, path: Path) -> None:
+def draw_histogram(result: ColumnHistogram) -> bytes:
     """Bars with their intervals. Of many categories, those of largest weighted estimate."""
     rows = result.table.nlargest(_MOST_BARS, "weighted_estimate").sort_index()
     panels = {"estimated users": np.ones(len(rows))}
@@ -144,4 +144,4 @@ def plot_histogram(result: ColumnHistogram, path: Path) -> None:
         grid[0].set_yticks(places, [_style.literal(name) for name in rows["category"]])
         grid[0].set_ylim(len(rows) - 0.4, -0.6)
         figure.suptitle(title)
-        write_atomically(path, png(figure))
+        return png(figure)

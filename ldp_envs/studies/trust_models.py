@@ -16,11 +16,13 @@ from ldp_envs._style import BLUE, GREEN, GREY, PURPLE, RED, figure
 from ldp_envs.checks import check_delta, check_epsilon
 from ldp_envs.mechanisms.numbers import flip_chance
 from ldp_envs.runs.evaluation import evaluate, seed_list
-from ldp_envs.runs.files import png, write_atomically, write_csv
+from ldp_envs.runs.files import csv, png
+from ldp_envs.runs.output import write_output
 from ldp_envs.runs.result import Result, draw_curve
 
 __all__ = ["Comparison", "compare_trust_models", "lower_bounds"]
 
+FILES = ("summary.csv", "regret.png")
 MEANS = (0.75, 0.625, 0.5, 0.375, 0.25)
 _COLOURS = {"none": GREY, "local": RED, "central": BLUE, "shuffle": PURPLE, "secure": GREEN}
 
@@ -103,10 +105,8 @@ class Comparison:
     def write(self, folder: Path) -> list[Path]:
         import pandas as pd
 
-        table, picture = Path(folder, "summary.csv"), Path(folder, "regret.png")
-        write_csv(table, pd.DataFrame(self.rows()))
-        write_atomically(picture, self.picture())
-        return [table, picture]
+        contents = csv(pd.DataFrame(self.rows())), self.picture()
+        return write_output(folder, dict(zip(FILES, contents, strict=True)))
 
 
 def compare_trust_models(

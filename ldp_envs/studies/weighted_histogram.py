@@ -5,7 +5,6 @@ The published summary names two families of weights but not their parameters, so
 
 import itertools
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +15,7 @@ from ldp_envs.core.streams import Stream
 from ldp_envs.mechanisms.categories import CategoryMechanism
 from ldp_envs.mechanisms.names import CATEGORY_MECHANISMS, category_mechanism
 from ldp_envs.mechanisms.weighted_optimal import MAX_OPTIMISED
-from ldp_envs.runs.files import png, write_atomically
+from ldp_envs.runs.files import png
 from ldp_envs.runs.result import confidence_margin
 
 if TYPE_CHECKING:
@@ -84,7 +83,7 @@ def compare_mechanisms(
     return pd.DataFrame(rows)
 
 
-def plot_errors(errors: "pd.DataFrame", path: Path) -> None:
+def draw_errors(errors: "pd.DataFrame") -> bytes:
     """A panel for each family of weights: predictions as lines, simulations as points."""
     with _style.figure(10, 4.8) as figure:
         families = errors.groupby("weights", sort=False)
@@ -98,4 +97,4 @@ def plot_errors(errors: "pd.DataFrame", path: Path) -> None:
             axes.set_ylabel("weighted squared error per user")
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=6)
         figure.suptitle("Predicted error (lines) and simulated error (points, with 95% interval)")
-        write_atomically(path, png(figure))
+        return png(figure)

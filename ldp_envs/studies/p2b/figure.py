@@ -23,6 +23,10 @@ _LINES = {
 
 def plot_starts(scores: "pd.DataFrame", stated: Guarantee, path: str | Path) -> None:
     """Draw `compare_starts`' table as a PNG, one panel a task. `stated` goes in the title."""
+    write_atomically(Path(path), draw_starts(scores, stated))
+
+
+def draw_starts(scores: "pd.DataFrame", stated: Guarantee) -> bytes:
     tasks = list(scores.groupby("task", sort=False))
     with _style.figure(max(7.0, 5.0 * len(tasks))) as figure:
         panels = figure.subplots(1, len(tasks), squeeze=False)[0]
@@ -41,4 +45,4 @@ def plot_starts(scores: "pd.DataFrame", stated: Guarantee, path: str | Path) -> 
             f"P2B at ε = {level_text(stated.epsilon)}, δ = {level_text(stated.delta)} "
             f"(mean ± standard error, seeds: {scores['seed'].nunique()})"
         )
-        write_atomically(Path(path), png(figure))
+        return png(figure)

@@ -3,29 +3,30 @@
 from pathlib import Path
 
 from ldp_envs import _style
-from ldp_envs.reports.pages import write_page
-from ldp_envs.runs.files import png, write_atomically, write_csv
+from ldp_envs.reports.pages import page
+from ldp_envs.runs.files import csv, png
+from ldp_envs.runs.output import write_output
 from ldp_envs.studies.suite.reference import uniform_regret
 from ldp_envs.studies.suite.scorecard import Scorecard, TaskScore
 from ldp_envs.wrappers.queries import guarantee
+
+FILES = ("scorecard.csv", "scorecard.png", "report.html")
 
 
 def write_report(card: Scorecard, out: str | Path) -> Path:
     """Write `scorecard.csv`, `scorecard.png` and `report.html` into `out`; returns the last."""
     import pandas as pd
 
-    folder, picture = Path(out), draw_scorecard(card)
-    write_csv(folder / "scorecard.csv", pd.DataFrame([_record(card, row) for row in card.rows]))
-    write_atomically(folder / "scorecard.png", picture)
-    write_page(
-        folder / "report.html",
+    picture = draw_scorecard(card)
+    table = csv(pd.DataFrame([_record(card, row) for row in card.rows]))
+    html = page(
         "suite.html",
         title=f"{card.agent} on the ldp-envs suite, version {card.version}",
         card=card,
         picture=picture,
         guarantees={row.task.name: guarantee(row.task.make()) for row in card.rows},
     )
-    return folder / "report.html"
+    return write_output(out, dict(zip(FILES, (table, picture, html), strict=True)))[-1]
 
 
 def draw_scorecard(card: Scorecard) -> bytes:
