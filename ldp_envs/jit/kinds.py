@@ -110,7 +110,9 @@ def converted(value: object, kind: types.Type) -> object:
 
 
 def size_of(value: object) -> tuple[int, ...] | None:
-    """A flag, a small count or a small array's shape; None for all else."""
-    size = value.shape if isinstance(value, np.ndarray) else (value,)
-    small = all(isinstance(n, int | np.integer) and 0 <= n <= _SMALL for n in size)
-    return tuple(map(int, size)) if small else None  # type: ignore[arg-type]
+    """A flag, a small count or shape, or a bound of the unit interval; None for all else."""
+    if isinstance(value, np.ndarray):
+        return value.shape if max(value.shape, default=0) <= _SMALL else None
+    if isinstance(value, int | np.integer) and 0 <= value <= _SMALL:
+        return (int(value),)
+    return (int(value),) if isinstance(value, float) and str(value) in ("0.0", "1.0") else None

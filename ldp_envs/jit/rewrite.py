@@ -5,6 +5,7 @@ import builtins
 import hashlib
 import inspect
 import pickle
+import sysconfig
 from collections import ChainMap
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -78,6 +79,25 @@ def translate(
     return done
 
 
+def translate_called(
+    function: FunctionType, name: str, caller: Place, callers: tuple[FunctionType, ...] = ()
+) -> Translation:
+    """If a library's function is not accepted, the line that helps is the one that calls it."""
+    try:
+        return translate(function, callers=callers)
+    except NotCompilableError:
+        installed = is_ours(function) or _is_installed(function.__code__.co_filename)
+        if installed and not _is_installed(caller.file):
+            raise NotCompilableError(
+                f"{name} is not among the functions that compile", caller
+            ) from None
+        raise
+
+
+def _is_installed(file: str) -> bool:
+    return file.startswith((sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")))
+
+
 class _Resolver(ast.NodeTransformer):
     """Looks up every global name now, and refuses those that compiled code may not use."""
 
@@ -126,7 +146,7 @@ class _Resolver(ast.NodeTransformer):
             if value in accepted.STAND_INS:
                 return name_of(accepted.STAND_INS[value], node)
         elif inspect.isfunction(value) and not _is_library(value):
-            value = translate(value, callers=self.callers)
+            value = translate_called(value, name, Place(self.file, node.lineno), self.callers)
         elif isinstance(value, list) and _is_constant(tuple(value)):
             value = tuple(value)
         elif callable(value) and not (inspect.isclass(value) and issubclass(value, Exception)):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ldp_envs.jit.marks import NotCompilableError, is_marked, is_ours
-from ldp_envs.jit.rewrite import Translation, translate
+from ldp_envs.jit.rewrite import Translation, translate, translate_called
 from ldp_envs.jit.uses import Use, handed_on
 
 _VALUES = (int, float, str, tuple, list, np.generic, np.ndarray, np.random.Generator, type(None))
@@ -153,7 +153,8 @@ def _as_routine(subject: object, name: str, member: object, use: Use) -> Routine
         if held and is_ours(type(subject)) and not is_ours(member):
             reason = f"{type(subject).__name__}.{name} was replaced, and is not marked @compiled"
             raise NotCompilableError(reason, expected=True)
-        return Routine(translate(member), "static" if held else "method")
+        code = translate_called(member, name, use.place)
+        return Routine(code, "static" if held else "method")
     return None
 
 

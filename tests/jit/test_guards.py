@@ -2,7 +2,9 @@
 
 import inspect
 import random
+import statistics
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from scipy import stats
@@ -15,7 +17,7 @@ SHARED = [0]
 class State:
     def __init__(self):
         self.a, self.table, self.counts, self.seen = np.zeros(3), np.zeros((2, 3)), [0, 0], {}
-        self.whole, self.nothing = np.zeros(3, int), None
+        self.space = gym.spaces.Discrete(2)
 
 
 class GlobalRandom(State):
@@ -31,6 +33,16 @@ class PythonRandom(State):
 class Scipy(State):
     def run(self, step):
         return stats.norm.cdf(step)
+
+
+class Library(State):
+    def run(self, step):
+        return statistics.fmean(self.a)
+
+
+class LibraryMethod(State):
+    def run(self, step):
+        return self.space.sample()
 
 
 class Dict(State):
@@ -77,6 +89,8 @@ class TwoKinds(State):
         (GlobalRandom, "would ignore the seed"),
         (PythonRandom, "would ignore the seed"),
         (Scipy, "stats.norm"),
+        (Library, "statistics.fmean is not among"),
+        (LibraryMethod, "sample is not among"),
         (Dict, "seen .* dict"),
         (Flat, "escapes the bounds checks"),
         (FlatOfALocal, "escapes the bounds checks"),

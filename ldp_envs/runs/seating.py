@@ -1,0 +1,90 @@
+"""Compiles the loop for one pairing of env and agent, and plays seeds on it."""
+
+import threading
+import time
+from concurrent.futures import CancelledError
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ldp_envs import jit
+from ldp_envs.core.protocols import Agent
+from ldp_envs.envs.base import PrivateEnv
+from ldp_envs.jit.marks import is_ours
+from ldp_envs.runs import loops
+from ldp_envs.wrappers.queries import innermost
+
+if TYPE_CHECKING:
+    from ldp_envs.jit.program import Program
+
+REHEARSAL = 50  # steps
+_SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
+
+
+class Table:
+    """An env that is laid out once, for the agents of many seeds. The first is seated already."""
+
+    def __init__(
+        self, env: PrivateEnv, agent: Agent, steps: np.ndarray, shared_cores: bool, fix_sizes: bool
+    ) -> None:
+        self.env, self.kind, self.horizon = env, type(agent), int(steps[-1])
+        self.loop, survey = plan(env, agent, steps)
+        self.program = compile_loop(self.loop, survey, fix_sizes)
+        self.apart = shared_cores and survey.all_ours
+        self.memory = self.program.memory(apart=self.apart)
+        self.program.bind(self.memory, self.loop)
+        self._bind(agent)
+        self.opening = 1  # the steps in an episode's first slice
+        self.last_step = 0  # of the latest slice
+
+    def seat(self, env: PrivateEnv, agent: Agent) -> bool:
+        """Take the next agent, unless it is not what the table was compiled for."""
+        if env is not self.env or type(agent) is not self.kind:
+            return False
+        try:
+            self._bind(agent)
+        except jit.NotCompilableError:
+            return False
+        return True
+
+    def play(
+        self, seed: int, regret: np.ndarray, pulls: np.ndarray, stop: threading.Event | None
+    ) -> None:
+        """One episode, in slices that are sized by the clock."""
+        self.loop.env.reseed(seed)
+        step, stride = 0, self.opening
+        while step < self.horizon:
+            if stop and stop.is_set():
+                raise CancelledError
+            self.last_step, start = min(step + stride, self.horizon), time.perf_counter()
+            self._play(step, self.last_step, regret, pulls)
+            pace = (self.last_step - step) / max(time.perf_counter() - start, 1e-9)
+            stride = max(1, min(8 * stride, int(pace * _SLICE_SECONDS)))
+            if step == 0:  # early steps may cost far more than late ones
+                self.opening = stride
+            step = self.last_step
+
+    def _bind(self, agent: Agent) -> None:
+        self._agents_memory = self.program.memory(self.memory, self.apart)
+        self._play = self.program.bind(self._agents_memory, self.loop, agent)
+
+
+def plan(env: PrivateEnv, agent: Agent, steps: np.ndarray) -> tuple[loops.Loop, jit.Survey]:
+    jit.require_mark(agent)
+    places = ("act", 0), ("update", 0), ("update", 3)
+    observes = any(jit.reads_argument(agent, *place) for place in places)
+    # The history summary draws no random numbers, so an agent that ignores it can skip it.
+    if not observes:
+        loop: loops.Loop = loops.BlindLoop(env._inner_layer, innermost(env), steps)
+    else:
+        kind = loops.Loop if is_ours(type(agent)) else loops.CopyingLoop
+        loop = kind(env._pipeline, innermost(env), steps)
+    return loop, jit.Survey(loops.play, (loop, agent))
+
+
+def compile_loop(loop: loops.Loop, survey: jit.Survey, fix_sizes: bool = False) -> "Program":
+    from ldp_envs.jit.program import Program
+
+    regret, steps = np.zeros(len(loop.steps)), range(min(REHEARSAL, loop.steps[-1]))
+    calls = [(step, step + 1, regret, loop.truth.pulls.copy()) for step in steps]
+    return Program(survey, calls, lambda loop, agent: loop.env.reseed(0), fix_sizes)
