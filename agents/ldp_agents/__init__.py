@@ -3,12 +3,18 @@
 Any of the files can be copied out and edited: they import public names only.
 """
 
+from ldp_agents.adac_ucb import AdaCUCB
+from ldp_agents.adap_klucb import AdaPKLUCB
+from ldp_agents.adap_ucb import AdaPUCB
 from ldp_agents.discounted_thompson import DiscountedThompson
 from ldp_agents.dpimed import DPIMED
 from ldp_agents.dpklucb import DPKLUCB
+from ldp_agents.dpse import DPSE
+from ldp_agents.dpucb import DPUCB
 from ldp_agents.epsilon_greedy import EpsilonGreedy
 from ldp_agents.follow_the_leader import FollowTheLeader
 from ldp_agents.greedy import Greedy
+from ldp_agents.imed import IMED
 from ldp_agents.joint_linucb import JointLinUCB
 from ldp_agents.klucb import KLUCB
 from ldp_agents.lazy_dp_ts import LazyDPTS
@@ -16,6 +22,7 @@ from ldp_agents.ldp_sgd import LDPSGD
 from ldp_agents.lints import LinTS
 from ldp_agents.linucb import LinUCB
 from ldp_agents.local_linucb import LocalLinUCB
+from ldp_agents.robust_dpse import RobustDPSE
 from ldp_agents.successive_elimination import SuccessiveElimination
 from ldp_agents.thompson import Thompson
 from ldp_agents.ucb import UCB
@@ -34,9 +41,15 @@ from ldp_agents import _stand_ins as _stand_ins
 __all__ = [
     "DPIMED",
     "DPKLUCB",
+    "DPSE",
+    "DPUCB",
+    "IMED",
     "KLUCB",
     "LDPSGD",
     "UCB",
+    "AdaCUCB",
+    "AdaPKLUCB",
+    "AdaPUCB",
     "DiscountedThompson",
     "EpsilonGreedy",
     "FollowTheLeader",
@@ -46,6 +59,7 @@ __all__ = [
     "LinTS",
     "LinUCB",
     "LocalLinUCB",
+    "RobustDPSE",
     "SuccessiveElimination",
     "Thompson",
     "TopNEpsilonGreedy",

@@ -71,6 +71,11 @@ class EnvChoice:
     def without_privacy(self) -> Self:
         return replace(self, epsilon=math.inf, mechanism=None)
 
+    def without_trust(self) -> Self:
+        """With a raw reward at every step, for an agent that is its own curator."""
+        kept = {k: v for k, v in self.arguments.items() if k not in ("carrier", "servers")}
+        return replace(self.without_privacy(), trust=None, arguments=kept)
+
 
 @dataclass(frozen=True)
 class AgentChoice:

@@ -76,7 +76,7 @@ def _default_agents(env: gym.Env) -> Iterator[AgentChoice]:
 def _pair(choice: EnvChoice, env: gym.Env, agent: AgentChoice, checkpoints: Checkpoints) -> Cell:
     epsilon = epsilon_of(env) if choice.epsilon is None else choice.epsilon
     if agent.adds_own_noise:
-        agent, choice = agent.with_privacy(epsilon, choice.delta), choice.without_privacy()
+        agent, choice = agent.with_privacy(epsilon, choice.delta), choice.without_trust()
         env = choice.make()
     factory = agent.bound()
     engine, stated = inspect_pairing(env, factory)

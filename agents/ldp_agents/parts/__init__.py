@@ -5,7 +5,10 @@ from ldp_agents.parts._arms import AveragingAgent, IndexAgent
 from ldp_agents.parts._batches import BatchAgent
 from ldp_agents.parts._beta import BetaPosteriors
 from ldp_agents.parts._calibration import joint_calibration, local_calibration
-from ldp_agents.parts._divergence import kl_upper_bound, private_kl, private_upper_bound
+from ldp_agents.parts._curator import CuratorAgent
+from ldp_agents.parts._divergence import kl, kl_upper_bound, private_kl, private_upper_bound
+from ldp_agents.parts._doubling import DoublingAgent
+from ldp_agents.parts._elimination import EliminationAgent
 from ldp_agents.parts._gradients import GradientDevice
 from ldp_agents.parts._linear import RidgeAgent
 from ldp_agents.parts._look_ahead import LookAhead
@@ -19,6 +22,9 @@ __all__ = [
     "AveragingAgent",
     "BatchAgent",
     "BetaPosteriors",
+    "CuratorAgent",
+    "DoublingAgent",
+    "EliminationAgent",
     "GradientDevice",
     "IndexAgent",
     "LookAhead",
@@ -32,6 +38,7 @@ __all__ = [
     "dot",
     "draw_index",
     "joint_calibration",
+    "kl",
     "kl_upper_bound",
     "local_calibration",
     "private_kl",

@@ -1,0 +1,71 @@
+"""AdaC-UCB: UCB on doubling batches with Gaussian noise (Azize and Basu, SaTML 2024).
+
+The batches are AdaP-UCB's, but each sum gets noise of variance 1/(2ρ). If an arm's last batch held
+n rewards, with the noisy mean m, its index at step t is
+
+    m + √((1/(2n) + 1/(ρn²))·β ln t).
+
+The authors run β = 1; their regret theorem needs β > 3.
+
+Privacy: a user moves one sum by at most 1, so the episode is one Gaussian mechanism with
+μ = √(2ρ), which is ρ-zCDP (zero-concentrated differential privacy).
+"""
+
+import math
+
+import gymnasium as gym
+import numpy as np
+
+from ldp_agents.parts import DoublingAgent, argmax
+from ldp_envs import compiled
+from ldp_envs.accounting import Release
+from ldp_envs.checks import check_number
+from ldp_envs.mechanisms import Gaussian
+
+
+@compiled
+class AdaCUCB(DoublingAgent):
+    """Takes the largest ρ that is (ε, δ)-private. Given `rho`, it ignores `epsilon`.
+
+    >>> import functools, gymnasium as gym, ldp_envs
+    >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=float("inf"))
+    >>> agent = functools.partial(AdaCUCB, rho=0.5)
+    >>> result = ldp_envs.evaluate(env, agent, seeds=2, engine="python")
+    >>> round(result.mean[-1])  # the regret; uniform play's is about 300
+    14
+    """
+
+    name = "adac-ucb"
+
+    def __init__(
+        self,
+        env: gym.Env,
+        *,
+        seed: int | None = None,
+        epsilon: float = 1.0,
+        delta: float = 1e-6,
+        rho: float | None = None,
+        beta: float = 1.0,
+    ) -> None:
+        super().__init__(env, seed=seed, epsilon=epsilon)
+        self.beta = check_number("beta", beta, 0, 1e6)
+        noise = Gaussian(epsilon, delta) if rho is None else Gaussian(delta=delta, rho=rho)
+        self.sigma, self._epsilon, cost = noise.sigma, noise.epsilon, noise.cost("reward")
+        if self.uses > 1:  # all the uses of one table row may land in one sum
+            cost = Release.from_rho("reward", self.uses**2 * noise.rho, delta, gaussian=True)
+        self.guarantee = self.guarantee_of(cost)
+
+    def act(self, obs: np.ndarray) -> int:
+        if self.unfinished >= 0:
+            return self.unfinished
+        level = self.beta * math.log(self.t)
+        for arm in range(self.n_arms):
+            size = self.sizes[arm]
+            self.scores[arm] = self.index(self.means[arm], size, level) if size else math.inf
+        return argmax(self.scores, self.rng)
+
+    def index(self, mean: float, size: float, level: float) -> float:
+        return mean + math.sqrt((1 / (2 * size) + 2 * (self.sigma / size) ** 2) * level)
+
+    def release(self, total: float) -> float:
+        return total + self.sigma * self.rng.standard_normal()
