@@ -51,7 +51,7 @@ class RobustDPSE(EliminationAgent):
         self.u, self.v = check_number("u", u, 1e-9, 1e9), check_number("v", v, 0.05, 1)
         self.c, self.cutoff = check_number("c", c, 1e-3, 1e3), 0.0
         super().__init__(env, seed=seed, epsilon=epsilon, failure_probability=failure_probability)
-        self.low, self.span = 0.0, 1.0  # u is on the rewards' own scale
+        self.low, self.span, self.clips_to = 0.0, 1.0, None  # u is on the rewards' own scale
 
     def act(self, obs: np.ndarray) -> int:
         return self.order[self.turn]

@@ -10,7 +10,8 @@ class Context:
 
     It holds one vector of `dim` entries (`features="user"`) or one for each arm, end to end
     (`"arm"`). No vector is longer than `radius`. `shared` says that all arms have one θ, and
-    `intercept` that a linear model needs a constant feature as well.
+    `intercept` that a linear model needs a constant feature as well. `link` says whether the mean
+    reward is "linear" in θ·x, or its "logistic" function 1/(1 + e^(−θ·x)).
     """
 
     features: str
@@ -18,6 +19,7 @@ class Context:
     shared: bool = False
     intercept: bool = False
     radius: float = 1.0
+    link: str = "linear"
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,7 @@ def _check_context(context: Context | None) -> Context | None:
     if not isinstance(context, Context):
         raise TypeError(f'context must be a Context, such as Context("user", 5), got {context!r}')
     check_choice("features", context.features, ("user", "arm"))
+    check_choice("link", context.link, ("linear", "logistic"))
     check_count("dim", context.dim, MAX_DIM)
     check_number("radius", context.radius, 1 / MAX_MAGNITUDE, MAX_MAGNITUDE)
     return context

@@ -18,6 +18,7 @@ from ldp_envs.mechanisms.categories import CategoryMechanism, check_weights
 from ldp_envs.mechanisms.custom import AnyMechanism, as_mechanism, as_number_mechanism
 from ldp_envs.mechanisms.names import category_mechanism, number_mechanism
 from ldp_envs.problems.env import ProblemEnv
+from ldp_envs.problems.laws import LawArms
 from ldp_envs.problems.topics import Topics
 from ldp_envs.wrappers import PrivatizeObservation
 from ldp_envs.wrappers.clicks import PrivatizeClicks
@@ -78,6 +79,8 @@ def assemble(
         clicks = raw if chosen is None else PrivatizeClicks(raw, chosen, slate)
         return clicks, ClickHistory(clicks, slate)
     released = _with_private_rewards(raw, privacy)
+    if isinstance(raw.problem, LawArms) and isinstance(released, TrustModel):
+        raw.problem.check_clipping(released.low, released.high, "the privacy mechanism")
     if context := facts.context:
         epsilon = check_epsilon(privacy.context_epsilon, "context_epsilon", allow_inf=True)
         if epsilon < math.inf:  # all of a user's vectors go as one, so that they cost ε once
@@ -98,11 +101,13 @@ def _with_private_rewards(raw: ProblemEnv, privacy: Privacy) -> Released:
     name, takes = trust if isinstance(trust, str) else part_name(model), _parameters(model)
     given = {"epsilon": privacy.epsilon, "delta": privacy.delta, **privacy.trust_arguments}
     low, high = raw.feedback.reward_range
+    # Our unbounded laws have their means in [0, 1], so named mechanisms clip there.
+    usual = (0.0, 1.0) if isinstance(raw.problem, LawArms) else (low, high)
     if "mechanism" in takes:
-        given["mechanism"] = _for_numbers(privacy, (low, high))
+        given["mechanism"] = _for_numbers(privacy, usual)
         if given["mechanism"] is None:
             return raw
-    elif isinstance(trust, str) and high == math.inf:
+    elif isinstance(trust, str) and usual[1] == math.inf:
         raise ValueError(_UNBOUNDED)
     if high < math.inf:
         given |= {"low": low, "high": high}

@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 
-from ldp_envs.checks import check_number
+import numpy as np
+
+from ldp_envs.checks import check_choice, check_flag, check_number
+from ldp_envs.core.problem import Problem
 from ldp_envs.envs.assembly import Noise, Privacy, Trust
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.problems.arms import Arms
 from ldp_envs.problems.env import ProblemEnv
 from ldp_envs.problems.hard_arms import HardArms
+from ldp_envs.problems.laws import ClippedGaussianArms, GaussianArms, ParetoArms, Sigma
 from ldp_envs.problems.rivals import Rivals
+
+_BOUNDED = "bernoulli", "beta"
+_GAUSSIAN = {"gaussian": GaussianArms, "clipped-gaussian": ClippedGaussianArms}
 
 
 class PrivateBandit(PrivateEnv):
@@ -25,6 +32,9 @@ class PrivateBandit(PrivateEnv):
         n_arms: int | None = None,
         instance_seed: int | None = None,
         rewards: str = "bernoulli",
+        sigma: Sigma | None = None,
+        tail_index: float | None = None,
+        shuffle: bool = False,
         rival: float | None = None,
         gap: float | None = None,
         drift: float = 0.0,
@@ -43,15 +53,36 @@ class PrivateBandit(PrivateEnv):
         secure = {name: value for name, value in given.items() if value is not None}
         if secure and trust != "secure":
             raise ValueError(f'only trust="secure" takes {" and ".join(secure)}, not {trust!r}')
-        arms = means, n_arms, instance_seed, rewards, horizon
+        check_choice("rewards", rewards, (*_BOUNDED, *_GAUSSIAN, "pareto"))
+        coin = rewards if rewards in _BOUNDED else "bernoulli"  # other laws take only the means
+        arms, shuffle = (
+            (means, n_arms, instance_seed, coin, horizon),
+            check_flag("shuffle", shuffle),
+        )
+        if np.iterable(sigma) and (means is None or shuffle or switch_every is not None):
+            raise ValueError("a sigma for each arm needs means, without shuffle or switch_every")
         easy = gap is None and switch_every is None and check_number("drift", drift, 0, 1) == 0
         if rival is None:
-            problem = Arms(*arms) if easy else HardArms(*arms, gap, drift, switch_every)
-        elif easy and means is None:
-            problem = Rivals(n_arms, instance_seed, rewards, horizon, rival)
+            hard = gap, drift, switch_every, shuffle
+            dealer = Arms(*arms) if easy and not shuffle else HardArms(*arms, *hard)
+        elif easy and means is None and not shuffle:
+            dealer = Rivals(n_arms, instance_seed, coin, horizon, rival)
         else:
             raise ValueError(
-                "rival draws the means, so it takes no means, gap, drift or switch_every"
+                "rival draws the means, so it takes no means, shuffle, gap, drift or switch_every"
             )
+        problem = _with_law(dealer, rewards, sigma, tail_index)
         privacy = Privacy(epsilon, delta, mechanism, trust, trust_arguments=secure)
         super().__init__(ProblemEnv(problem), privacy, render_mode, observation=observation)
+
+
+def _with_law(arms: Arms, rewards: str, sigma: Sigma | None, tail_index: float | None) -> Problem:
+    if sigma is not None and rewards not in _GAUSSIAN:
+        raise ValueError(f'sigma needs rewards="gaussian" or "clipped-gaussian", not {rewards!r}')
+    if tail_index is not None and rewards != "pareto":
+        raise ValueError(f'tail_index needs rewards="pareto", not {rewards!r}')
+    if rewards in _GAUSSIAN:
+        return _GAUSSIAN[rewards](arms, 0.1 if sigma is None else sigma)
+    if rewards == "pareto":
+        return ParetoArms(arms, 1.95 if tail_index is None else tail_index)
+    return arms

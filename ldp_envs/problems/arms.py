@@ -53,6 +53,10 @@ class Arms(Problem):
             return self.rng.beta(_CONCENTRATION * mean, _CONCENTRATION * (1 - mean))
         return 1.0 if self.rng.random() < mean else 0.0
 
+    def move_on(self) -> bool:
+        """Move the means on after a step, and say whether they changed. Here they never do."""
+        return False
+
 
 def choose_means(
     means: Means, n_arms: int | None, instance_seed: int | None, default_arms: int

@@ -1,4 +1,4 @@
-"""Harder K-armed bandits: arms that are close, and means that drift or switch."""
+"""Harder K-armed bandits: arms that are close, and means that drift, switch or are shuffled."""
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from ldp_envs.problems.arms import Arms, Means
 
 @compiled
 class HardArms(Arms):
-    """`Arms` with any of three difficulties. Regret is against each step's own best arm.
+    """`Arms` with any of four difficulties. Regret is against each step's own best arm.
 
     Args:
         gap: One arm has the mean ½ + gap/2 and the others ½ − gap/2.
         drift: After each step every mean moves by this deviation, reflected at 0 and 1.
         switch_every: After this many steps the means are dealt to the arms in a new order.
+        shuffle: So they are at the start of each episode.
     """
 
     def __init__(
@@ -28,13 +29,14 @@ class HardArms(Arms):
         gap: float | None,
         drift: float,
         switch_every: int | None,
+        shuffle: bool,
     ) -> None:
         if gap is not None and means is not None:
             raise ValueError("give means or gap, not both")
         super().__init__(means, n_arms, instance_seed, rewards, horizon)
         self.gap = 0.0 if gap is None else check_number("gap", gap, 1e-9, 1)
         self.drift = check_number("drift", drift, 0, 1)
-        self.period = 0
+        self.shuffle, self.period = shuffle, 0
         if switch_every is not None:
             self.period = check_count("switch_every", switch_every, MAX_HORIZON)
         if self.gap:
@@ -47,15 +49,22 @@ class HardArms(Arms):
         super().start(obs)
         if self.gap:
             self.set_gap()
+        if self.shuffle:
+            self.deal_means()
 
     def pull(self, action: int, obs: np.ndarray) -> float:
         reward = super().pull(action, obs)
+        self.move_on()
+        return reward
+
+    def move_on(self) -> bool:
         self.t += 1
         if self.drift:
             self.drift_means()
         if self.period and self.t % self.period == 0:
             self.deal_means()
-        return reward
+            return True
+        return self.drift > 0
 
     def set_gap(self) -> None:
         """The arm that drew the largest mean, a uniformly random one, stays the best."""

@@ -20,6 +20,8 @@ class LinearArms(Problem):
 
     data_use = DataUse()
     two_valued = True
+    link = "linear"
+    longest_theta = 1.0  # beyond it, a chance could leave [0, 1]
 
     def __init__(
         self,
@@ -38,12 +40,23 @@ class LinearArms(Problem):
         self.thetas = np.zeros((1 if shared else n_arms, dim))
         self.contexts = np.zeros((1 if features == "user" else n_arms, dim))
         self.best = 0.0  # the largest mean
-        super().__init__(n_arms, horizon, context=Context(features, dim, bool(shared)))
+        context = Context(features, dim, bool(shared), link=self.link)
+        super().__init__(n_arms, horizon, context=context)
         self.draw_thetas(instance_rng(instance_seed))
 
     def draw_thetas(self, rng: np.random.Generator) -> None:
         for row in range(len(self.thetas)):
             draw_direction(self.thetas[row], rng)
+
+    def set_thetas(self, thetas: np.ndarray) -> None:
+        """Use these in every episode, in place of drawn ones."""
+        length = np.linalg.norm(thetas, axis=1).max()
+        if not length <= self.longest_theta + 1e-9:
+            raise ValueError(
+                f"with link={self.link!r} a theta may be at most {self.longest_theta:g} long, "
+                f"and this one is {length:.10g} long; scale it down"
+            )
+        self.thetas[:], self.fresh = thetas, False
 
     def start(self, obs: np.ndarray) -> None:
         if self.fresh:

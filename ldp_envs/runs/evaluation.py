@@ -9,6 +9,7 @@ import numpy as np
 from ldp_envs.accounting import Guarantee
 from ldp_envs.checks import MAX_SEEDS, check_count
 from ldp_envs.jit import choose_engine
+from ldp_envs.problems.laws import LawArms
 from ldp_envs.runs.agents import Factory, agent_name, find_agent
 from ldp_envs.runs.checkpoints import USUAL, check_checkpoints, checkpoint_steps
 from ldp_envs.runs.engines import check_compilable, play_compiled, play_python
@@ -64,12 +65,14 @@ def evaluate(
 
 def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tuple[str, Guarantee]:
     """Check that the agent can play the env. Gives the engine to use and the run's guarantee."""
-    problem_of(env)
+    problem = problem_of(env)
     agent = factory(env, seed=0)
     if not all(callable(getattr(agent, name, None)) for name in ("act", "update")):
         raise TypeError(
             f"{agent_name(factory)} needs act(obs) and update(obs, action, reward, next_obs)"
         )
+    if isinstance(problem, LawArms) and (bounds := getattr(agent, "clips_to", None)):
+        problem.check_clipping(bounds[0], bounds[1], agent_name(factory))
     own = getattr(agent, "guarantee", None)
     stated = own if isinstance(own, Guarantee) else guarantee(env)
     return choose_engine(engine, lambda: check_compilable(env, agent)), stated

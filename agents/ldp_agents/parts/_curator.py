@@ -34,6 +34,7 @@ class CuratorAgent(Agent):
         self._data_use = ldp_envs.data_use(env)
         self.uses = self._data_use.uses
         self.low, self.span, _ = self.feedback.unit_scale()
+        self.clips_to: tuple[float, float] | None = self.low, self.low + self.span
         self.pulls, self.means = np.zeros(self.n_arms), np.full(self.n_arms, math.nan)
         # All the uses of one table row may land in one sum, so they are one release, not several.
         self.guarantee = self.guarantee_of(Release("reward", self.uses * self.epsilon))
