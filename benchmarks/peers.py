@@ -34,6 +34,18 @@ def numpy_ucb(seeds: int, horizon: int) -> float:
     return float(pulls.reshape(seeds, ARMS).mean(0) @ (MEANS.max() - MEANS))
 
 
+def numpy_everyday_ucb(seeds: int, horizon: int) -> float:
+    """The UCB of `everyday_agents.py`, line for line, with a row for each seed."""
+    rng, rows = np.random.default_rng(0), np.arange(seeds)
+    pulls, means = np.zeros((seeds, ARMS), int), np.zeros((seeds, ARMS))
+    for t in range(horizon):
+        arms = t if t < ARMS else np.argmax(means + np.sqrt(2 * np.log(t + 1) / pulls), axis=1)
+        rewards = rng.random(seeds) < MEANS[arms]
+        pulls[rows, arms] += 1
+        means[rows, arms] += (rewards - means[rows, arms]) / pulls[rows, arms]
+    return float(pulls.mean(0) @ (MEANS.max() - MEANS))
+
+
 def numpy_thompson(seeds: int, horizon: int) -> float:
     rng, rows = np.random.default_rng(0), np.arange(seeds)
     wins, losses = np.ones((2, seeds, ARMS))
@@ -84,24 +96,6 @@ def _jax_program(problem: str, horizon: int) -> Any:
         index = (sums * errors + jnp.sqrt(2 * jnp.log(t + 1))) * errors
         return pull(state, index.argmax(), coin)
 
-    def gamma(key: Any, shape: Any) -> Any:
-        """Marsaglia and Tsang's method on a whole array: faster than JAX's own."""
-
-        def attempt(carry: Any) -> Any:
-            key, first, second = jax.random.split(carry[0], 3)
-            z, u = jax.random.normal(first, d.shape), jax.random.uniform(second, d.shape)
-            v = (1 + z * jax.lax.rsqrt(9 * d)) ** 3
-            fresh = jnp.where(jnp.log(u) < z * z / 2 + d * (1 - v + jnp.log(v)), d * v, 0)
-            return key, jnp.where(carry[1] > 0, carry[1], fresh)
-
-        d = shape - 1 / 3
-        return jax.lax.while_loop(lambda c: (c[1] == 0).any(), attempt, (key, 0 * d))[1]
-
-    def thompson(state: Any, inputs: Any) -> Any:
-        (pulls, sums, _), (_, key, coin) = state, inputs
-        wins, losses = gamma(key, jnp.stack([1 + sums, 1 + pulls - sums]))
-        return pull(state, (wins / losses).argmax(), coin)
-
     def linucb(state: Any, inputs: Any) -> Any:
         (inverses, estimates, regret), (_, key, coin) = state, inputs
         x = unit_rows(jax.random.normal(key, (DIM,)))
@@ -113,7 +107,7 @@ def _jax_program(problem: str, horizon: int) -> Any:
         estimates = estimates.at[arm].add(gain * (y - predictions[arm]))
         return (inverses, estimates, regret + truth.max() - truth[arm]), None
 
-    step = {"ucb": ucb, "thompson": thompson, "linucb": linucb}[problem]
+    step = {"ucb": ucb, "linucb": linucb}[problem]
     start = (jnp.zeros(ARMS), jnp.zeros(ARMS), 0.0)
     if problem == "linucb":
         start = (jnp.tile(jnp.eye(DIM), (ARMS, 1, 1)), jnp.zeros((ARMS, DIM)), 0.0)

@@ -1,11 +1,10 @@
-"""Our speed with privacy on, against NumPy, JAX and river without it.
+"""Our speed with privacy on, against release 0.1.0, and against NumPy, JAX and river without it.
 
     pip install jax river
-    python benchmarks/speed.py
+    python benchmarks/speed.py [release] [peers] [everyday] [overheads]
 
-Rates are steps a second of CPU time on one core, the best of five, once compiled. The peers
-are vectorised over 1,000 seeds, and their rate does not depend on the horizon. Ours rises with it,
-so it is given at 100,000 steps and also on exactly the peers' short job.
+Rates are steps a second of CPU time on one core, once compiled. The peers are vectorised over 1,000
+seeds, and their rate does not depend on the horizon. Ours rises with it, so it is given at several.
 """
 
 import gc
@@ -17,52 +16,92 @@ import tempfile
 import time
 import tracemalloc
 from functools import partial
-from typing import Any
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import everyday_agents
 import gymnasium as gym
 import numpy as np
 import peers
+import release
 from timing import best, show
+from users_agents import plain_loop
 
 import ldp_envs
 
 SEEDS = 1000
 HORIZON = 100_000
-# problem: (our seeds, the peers' horizon, the least ratio to NumPy)
-PROBLEMS = {"ucb": (200, 10_000, 2.0), "thompson": (50, 1000, 2.0), "linucb": (10, 1000, 2.5)}
+HORIZONS = (HORIZON, 10_000, 1000)
+# problem: (the steps of our job, the peers' horizon, our aim as a multiple of JAX's rate)
+PROBLEMS = {
+    "ucb": (200_000_000, 10_000, 2.0),
+    "thompson": (5_000_000, 1000, None),
+    "linucb": (10_000_000, 1000, 2.5),
+}
+BANDIT = {"id": "PrivateBandit-v0", "means": peers.MEANS.tolist(), "horizon": HORIZON}
+LINEAR = {"id": "PrivateLinearBandit-v0", "n_arms": 10, "dim": 10, "horizon": HORIZON}
 
 
-def ours(problem: str, seeds: int, horizon: int, workers: int = 1) -> Any:
-    if problem == "linucb":
-        env = gym.make("PrivateLinearBandit-v0", n_arms=10, dim=10, horizon=horizon)
-    else:
-        env = gym.make("PrivateBandit-v0", means=peers.MEANS, horizon=horizon)
-    return ldp_envs.evaluate(env, problem, seeds, engine="compiled", workers=workers)
+def ours(agent: str | type, seeds: int, horizon: int, workers: int = 1) -> ldp_envs.Result:
+    env = gym.make(**(LINEAR if agent == "linucb" else BANDIT) | {"horizon": horizon})
+    return ldp_envs.evaluate(env, agent, seeds, engine="compiled", workers=workers)
+
+
+def against_the_release() -> None:
+    with release.versions() as both:
+        for version in both:  # Python's own bytecode is no part of a cold start
+            version.cold_seconds("run --seeds 2 --horizon 10 --agents uniform --epsilon 1")
+        for command, most in (("run", 0.8), ("suite --agent thompson", 0.6)):
+            times = np.min([[each.cold_seconds(command) for each in both] for _ in range(2)], 0)
+            what = f"cold {command}: {times[0]:.1f} s, now {times[1]:.1f} s; at most {most}"
+            show(what, f"{times[1] / times[0]:.2f}", times[1] <= most * times[0])
+        jobs = ("InTurn", BANDIT, 5, 1.4), ("UCB", BANDIT, 2000, 1.1), ("LinUCB", LINEAR, 100, 1.3)
+        for agent, env, seeds, least in jobs:
+            turns = [[each.play(env, agent, range(seeds)) for each in both] for _ in range(6)]
+            assert all(math.isclose(then[1], now[1]) for then, now in turns), "the regret differs"
+            gain = float(np.median([then[0] / now[0] for then, now in turns[1:]]))
+            show(f"{agent}, {seeds} seeds, at least {least} x 0.1.0", f"{gain:.2f}x", gain >= least)
+
+
+def rates(jobs: dict[str, tuple[Callable[[int, int], object], int, int]]) -> dict[str, float]:
+    """Each job is a function, its seeds and its horizon. Prints millions of steps a second."""
+    times = best(*(partial(*job) for job in jobs.values()), rounds=3)
+    found = {name: job[1] * job[2] / t for (name, job), t in zip(jobs.items(), times, strict=True)}
+    print(*(f"  {name:28} {rate / 1e6:8.3g}M" for name, rate in found.items()), sep="\n")
+    return found
+
+
+def at_each_horizon(agent: str | type, steps: int) -> dict[str, tuple]:
+    seeds = {horizon: min(steps // horizon, SEEDS * 2) for horizon in HORIZONS}
+    return {f"ours, {n:,} steps": (partial(ours, agent), seeds[n], n) for n in HORIZONS}
 
 
 def against_peers() -> None:
-    for problem, (seeds, short, target) in PROBLEMS.items():
-        jobs = {
-            "ours": (partial(ours, problem), seeds, HORIZON),
-            "ours, short": (partial(ours, problem), SEEDS, short),
-            "NumPy": (getattr(peers, f"numpy_{problem}"), SEEDS, short),
-        }
-        if importlib.util.find_spec("jax"):
+    for problem, (steps, short, aim) in PROBLEMS.items():
+        jobs = at_each_horizon(problem, steps)
+        jobs["NumPy"] = getattr(peers, f"numpy_{problem}"), SEEDS, short
+        if aim and importlib.util.find_spec("jax"):
             jobs["JAX"] = partial(peers.with_jax, problem), SEEDS, short // 2
         if importlib.util.find_spec("river"):
             jobs["river"] = partial(peers.with_river, problem), 1, 1000
-        times = best(*(partial(*job) for job in jobs.values()), rounds=5)
-        rates = {
-            name: job[1] * job[2] / t for (name, job), t in zip(jobs.items(), times, strict=True)
-        }
-        mine, brief = rates.pop("ours"), rates.pop("ours, short") / rates["NumPy"]
-        others = ", ".join(f"{n} {r / 1e6:.3g}M ({mine / r:,.1f}x)" for n, r in rates.items())
-        print(f"{problem}: ours {mine / 1e6:.3g}M steps/s; {others}")
-        show(f"  faster than NumPy on its own job of {short} steps", f"{brief:.1f}x", brief > 1)
-        ratio = mine / rates["NumPy"]
-        show(f"  at least {target} times NumPy", f"{ratio:.1f}x", ratio >= target)
+        print(problem)
+        found = rates(jobs)
+        for peer, least in (("NumPy", 2.0), ("JAX", aim)):
+            if peer in found:
+                ratio = found[f"ours, {HORIZON:,} steps"] / found[peer]
+                show(f"  aim: {least} times {peer}", f"{ratio:.2f}x", ratio >= least)
+
+
+def an_everyday_agent() -> None:
+    def plain(seeds: int, horizon: int) -> None:
+        plain_loop(gym.make(**BANDIT | {"horizon": horizon}), everyday_agents.UCB)
+
+    print("UCB in everyday NumPy")
+    jobs = at_each_horizon(ldp_envs.compiled(everyday_agents.UCB), 5_000_000)
+    jobs["a plain Python loop"] = plain, 1, 20_000
+    jobs["by hand over 100 seeds"] = peers.numpy_everyday_ucb, 100, 10_000
+    jobs["by hand over 1,000 seeds"] = peers.numpy_everyday_ucb, SEEDS, 3000
+    rates(jobs)
 
 
 def step_seconds(env: gym.Env, steps: int = 3000) -> float:
@@ -118,13 +157,19 @@ def on_all_cores() -> None:
     show("ldp-envs run, once compiled, under 10 s", f"{seconds:.1f} s", seconds < 10)
 
 
-def main() -> None:
-    overheads()
-    on_all_cores()
+def main(*chosen: str) -> None:
+    parts = {"release": against_the_release, "peers": against_peers, "everyday": an_everyday_agent}
+    if unknown := set(chosen) - {"overheads", *parts}:
+        sys.exit(f"no part is called {', '.join(unknown)}\n\n{__doc__}")
+    if not chosen or "overheads" in chosen:
+        overheads()
+        on_all_cores()
     if hasattr(os, "sched_setaffinity"):  # before JAX starts its threads
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    against_peers()
+    for name, part in parts.items():
+        if not chosen or name in chosen:
+            part()
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

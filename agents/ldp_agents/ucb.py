@@ -54,7 +54,6 @@ class UCB(IndexAgent):
         return argmax(self.scores, self.rng)
 
     def index(self, arm: int, log_t: float) -> float:
-        if self.arms.pulls[arm] <= (4 * log_t if self.forcing else 0.0):
-            return math.inf
         bonus = self.width * math.sqrt(log_t) * self.arms.errors[arm]  # an error is 1/√N
-        return self.arms.means[arm] + bonus
+        bound = self.arms.means[arm] + bonus
+        return bound if self.arms.pulls[arm] > (4 * log_t if self.forcing else 0.0) else math.inf

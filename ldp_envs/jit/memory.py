@@ -1,5 +1,7 @@
 """Fills objects' blocks from the objects, and writes back what compiled code has changed."""
 
+import functools
+import struct
 import weakref
 from collections.abc import Callable, Sequence
 from typing import cast
@@ -19,6 +21,8 @@ from ldp_envs.jit.spacing import Moved, spaced
 from ldp_envs.jit.survey import UNSET
 
 _MARGIN = 16  # words around a block, so that two threads' blocks share no cache line
+_CODES = {types.float64: "d", types.boolean: "?7x"}
+_USUAL = {bool: types.boolean, float: types.float64}
 
 
 class Memory:
@@ -41,17 +45,20 @@ class Memory:
         if id(subject) not in self._addresses:
             if not _has_same_code(subject, part):
                 raise NotCompilableError("objects in one place differ in their class or functions")
-            block = np.zeros(part.words + 2 * _MARGIN, np.int64)[_MARGIN:]
-            address, owned = block.ctypes.data, []
+            words: list[float] = []
+            owned = []
             for name, field in part.fields.items():
                 value = getattr(subject, name, UNSET)
                 if not _fits(value, field):
                     raise NotCompilableError(f"{name} differs in type from one object to another")
-                if field.way == "owned":
+                if field.way == "number":
+                    words.append(cast(float, value))
+                elif field.way == "owned":
                     owned.append(converted(value, field.type))
                 else:
-                    words = block.view(np.float64) if field.type is types.float64 else block
-                    words[field.place : field.place + field.words] = self._words(value, field)
+                    words += self._words(value, field)
+            block = np.frombuffer(bytearray(_packing(part).pack(*words)), np.int64)[_MARGIN:]
+            address = block.ctypes.data
             if owned:
                 self._own(block, part, tuple(owned))
             self._addresses[id(subject)] = address
@@ -76,9 +83,7 @@ class Memory:
         weakref.finalize(self, _release, machine.entry(_drop, (part,)), block).atexit = False
 
     def _words(self, value: object, field: Field) -> Sequence[int]:
-        self._alive.append(value)
-        if isinstance(value, np.random.Generator):
-            return [bits.address_of(value)]
+        """Of an attribute that lies outside the block."""
         if field.way == "part":
             return [self.address(value, field.type)]
         if isinstance(value, list | tuple):
@@ -86,10 +91,20 @@ class Memory:
         if isinstance(value, np.ndarray):
             self._alive.append(array := spaced(value, self._moved) if self._apart else value)
             return [array.ctypes.data, *array.shape]
-        return [cast(int, value)]  # or a float
+        self._alive.append(value)
+        return [bits.address_of(cast(np.random.Generator, value))]
 
     def __reduce__(self) -> str:
         raise TypeError("compiled memory holds addresses, which a copy would leave dangling")
+
+
+@functools.cache
+def _packing(part: Part) -> struct.Struct:
+    """A margin, room for the owned values, every other field, and a margin."""
+    fields = part.fields.values()
+    codes = "".join(_CODES.get(field.type, "q") * field.words for field in fields)
+    room = part.words - sum(field.words for field in fields)
+    return struct.Struct(f"{8 * (_MARGIN + room)}x{codes}{8 * _MARGIN}x")
 
 
 def _has_same_code(subject: object, part: Part) -> bool:
@@ -104,7 +119,9 @@ def _fits(value: object, field: Field) -> bool:
     kind = field.type
     if field.fixed and field.fixed != (getattr(value, "shape", None) or (value,)):
         return False
-    if field.way == "array":  # the usual case, kept quick
+    if _USUAL.get(type(value)) is kind:
+        return True
+    if field.way == "array":
         if type(value) is not np.ndarray or not value.flags.c_contiguous:
             return False
         same = value.dtype == kind.dtype.name and value.ndim == kind.ndim

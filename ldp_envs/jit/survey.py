@@ -121,12 +121,15 @@ class Survey:
 def member_of(subject: object, name: str) -> object:
     """An attribute as it is stored, or UNSET. "f after C" is `super().f` inside the class C."""
     name, _, owner = name.partition(" after ")
-    if not owner:
-        found = inspect.getattr_static(subject, name, UNSET)
-        return getattr(subject, name, UNSET) if inspect.ismemberdescriptor(found) else found
     bases = type(subject).__mro__
-    later = bases[[f"{base.__module__}.{base.__qualname__}" for base in bases].index(owner) + 1 :]
-    return next((vars(base)[name] for base in later if name in vars(base)), UNSET)
+    if owner:
+        bases = bases[
+            [f"{base.__module__}.{base.__qualname__}" for base in bases].index(owner) + 1 :
+        ]
+    elif name in getattr(subject, "__dict__", ()):
+        return vars(subject)[name]
+    found = next((vars(base)[name] for base in bases if name in vars(base)), UNSET)
+    return getattr(subject, name, UNSET) if inspect.ismemberdescriptor(found) else found
 
 
 def reads_argument(subject: object, method: str, position: int) -> bool:

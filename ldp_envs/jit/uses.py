@@ -1,6 +1,7 @@
 """Which attributes a function reads and assigns."""
 
 import ast
+import functools
 from typing import Literal, NamedTuple
 
 from ldp_envs.jit.marks import Place
@@ -39,6 +40,7 @@ def find_uses(tree: ast.FunctionDef, file: str) -> list[Use]:
     return uses
 
 
+@functools.lru_cache(maxsize=256)
 def handed_on(tree: ast.FunctionDef, parameter: str) -> list[tuple[str, int]] | None:
     """The `(method of self, position)`s that a parameter goes to, or None if it has other uses."""
     own, handed = tree.args.args[0].arg, []

@@ -11,7 +11,7 @@ import numpy as np
 
 from ldp_agents.parts._arms import IndexAgent
 
-_STEPS_AHEAD = 32
+_STEPS_AHEAD, _SHARE_AHEAD = 32, 1024  # it looks 32 + t/1024 steps ahead
 _ROUNDING = 1e-6  # an index may come from a root finder
 
 
@@ -36,10 +36,10 @@ class LookAhead(IndexAgent):
         if t >= self._next_check and self._until > 0:
             self._next_check = 2 * t
             self._check_bound()
-        self._log_since = math.log(t)
-        self._leader = super().act(obs)
-        self._until = t + _STEPS_AHEAD
-        self._log_until = self._log_since + _STEPS_AHEAD / t  # at least ln(until)
+        self._log_since, self._leader = math.log(self.arms.t), super().act(obs)
+        ahead = _STEPS_AHEAD + t // _SHARE_AHEAD
+        self._until = t + ahead
+        self._log_until = self._log_since + ahead / t  # at least ln(until)
         self._bound = self._best_rival(self._log_until)
         return self._leader
 
