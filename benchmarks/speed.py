@@ -9,12 +9,14 @@ seeds, and their rate does not depend on the horizon. Ours rises with it, so it 
 
 import gc
 import importlib.util
+import math
 import os
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -22,7 +22,7 @@ from ldp_envs.jit.survey import UNSET
 
 _MARGIN = 16  # words around a block, so that two threads' blocks share no cache line
 _CODES = {types.float64: "d", types.boolean: "?7x"}
-_USUAL = {bool: types.boolean, float: types.float64}
+_USUAL: dict[type, types.Type] = {bool: types.boolean, float: types.float64}
 
 
 class Memory:
