@@ -46,3 +46,6 @@ class Thompson(AveragingAgent):
         super().update(obs, action, reward, next_obs)
         if not self.gaussian:
             self.posteriors.count(action, self.rng.random() < self.arms.rescale(reward))
+
+    def last_scores(self) -> np.ndarray:
+        return super().last_scores() if self.gaussian else self.posteriors.finished_draws()

@@ -1,85 +1,162 @@
 """The teacher's view: the truth beside an agent's beliefs. Unlike `render`, it is not private."""
 
+import base64
 import copy
 import io
 import math
 from pathlib import Path
+from typing import NamedTuple, overload
 
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs._style import BLACK, GREY, agent_line, figure, literal
+from ldp_envs._style import BLACK, GREY, ORANGE, agent_line, figure, literal
 from ldp_envs.checks import check_count
 from ldp_envs.runs.agents import Factory, agent_name, find_agent
 from ldp_envs.runs.files import write_atomically
-from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth
-
-_Frame = tuple[int, GroundTruth, np.ndarray, np.ndarray]  # step, truth, beliefs, their deviations
+from ldp_envs.wrappers.queries import GroundTruth, feedback, ground_truth, innermost
 
 
+class _Frame(NamedTuple):
+    """The moment when the agent has chosen the arm for a step, and has yet to see its reward."""
+
+    step: int
+    truth: GroundTruth
+    beliefs: np.ndarray  # a row of means and a row of standard errors
+    scores: np.ndarray
+    pulls: np.ndarray
+    action: int | None  # None for a slate
+
+
+class Animation(bytes):
+    """A GIF, which a notebook plays inline."""
+
+    def _repr_html_(self) -> str:
+        source = f"data:image/gif;base64,{base64.b64encode(self).decode()}"
+        return f'<img src="{source}" alt="The teacher\'s view" style="max-width: 100%">'
+
+    def __repr__(self) -> str:
+        return f"<a GIF of {len(self):,} bytes; give teachers_view a path to save it>"
+
+
+class _SavedAnimation(type(Path())):  # type: ignore[misc]
+    def _repr_html_(self) -> str | None:
+        return Animation(self.read_bytes())._repr_html_() if self.suffix.lower() == ".gif" else None
+
+
+@overload
 def teachers_view(
     env: gym.Env, agent: str | Factory, path: str | Path, *, seed: int = 0, frames: int = 40
-) -> Path:
-    """Play one episode and write it as an animated GIF. Early steps get more of the frames.
+) -> Path: ...
+@overload
+def teachers_view(
+    env: gym.Env, agent: str | Factory, path: None = None, *, seed: int = 0, frames: int = 40
+) -> Animation: ...
+def teachers_view(
+    env: gym.Env,
+    agent: str | Factory,
+    path: str | Path | None = None,
+    *,
+    seed: int = 0,
+    frames: int = 40,
+) -> Path | Animation:
+    """Play one episode as an animated GIF. Early steps get more of the frames.
 
-    The beliefs are those of `agent.beliefs(obs)`, which gives each arm's estimated mean and its
-    standard error. An agent without that method shows only the truth and its regret.
+    It gives the path, or with no path the GIF's bytes. A notebook plays either inline.
+
+    Each frame shows the true means, each arm's pulls and the regret. It also shows what the agent
+    offers: `beliefs(obs)`, each arm's estimated mean and its standard error, and `last_scores()`,
+    the indices or draws that its latest `act` compared.
     """
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
-
-    path, factory = Path(path), find_agent(agent)
-    if path.suffix.lower() != ".gif":
+    factory = find_agent(agent)
+    if path is not None and Path(path).suffix.lower() != ".gif":
         raise ValueError(
             f"the teacher's view is a GIF, so path must end in .gif, got {str(path)!r}"
         )
     shots = _watch(copy.deepcopy(env), factory, seed, check_count("frames", frames, 500, least=2))
-    name, (low, high) = agent_name(factory), feedback(env).reward_range
-    steps, regrets = [shot[0] for shot in shots], [shot[1].regret for shot in shots]
-    arms, colour, images = np.arange(len(shots[0][1].means)), agent_line(name)["color"], []
-    with figure(8, 3.6) as canvas:
-        raster = FigureCanvasAgg(canvas)
-        left, right = canvas.subplots(1, 2, width_ratios=(3, 2))
-        truth = left.bar(arms, 0, color=GREY, alpha=0.35, label="true mean")
-        (dots,) = left.plot(arms, 0 * arms, "o", color=colour, label="belief ± 2 standard errors")
-        whiskers = left.vlines(arms, 0, 0, color=colour)
-        margin = (high - low) / 4
-        left.set(xlabel="arm", ylabel="mean reward", ylim=(low - margin, high + margin))
-        left.xaxis.get_major_locator().set_params(integer=True)
-        left.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
-        (curve,) = right.plot(steps, regrets, color=BLACK)
-        right.set(xlabel="step", ylabel="cumulative regret", xlim=(0, None), ylim=(0, None))
-        for i, (step, known, means, errors) in enumerate(shots):
-            for bar, height in zip(truth, known.means, strict=True):
-                bar.set_height(height)
-            dots.set_ydata(means)
-            ends = np.transpose([[arms, means - 2 * errors], [arms, means + 2 * errors]], (2, 0, 1))
-            whiskers.set_segments(list(ends))
-            curve.set_data(steps[: i + 1], regrets[: i + 1])
-            right.set_title(f"{literal(name, 24)}, step {step:,}")
-            raster.draw()
-            canvas.set_layout_engine("none")  # keep the first frame's layout
-            images.append(Image.fromarray(np.array(raster.buffer_rgba())).convert("RGB"))
-    buffer, pauses = io.BytesIO(), [200] * (len(images) - 1) + [2000]
-    images[0].save(buffer, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0)
-    write_atomically(path, buffer.getvalue())
-    return path
+    animation = _film(shots, agent_name(factory), feedback(env).reward_range)
+    if path is None:
+        return animation
+    write_atomically(Path(path), animation)
+    return _SavedAnimation(path)
 
 
 def _watch(env: gym.Env, factory: Factory, seed: int, frames: int) -> list[_Frame]:
-    ground_truth(env)  # refuses a foreign env before the agent is built
-    horizon = feedback(env).horizon or 0
-    wanted = set(np.round(np.linspace(0, 1, frames) ** 2 * horizon).astype(int).tolist())
+    counted, horizon = innermost(env), feedback(env).horizon or 0
+    wanted = set(np.round(1 + np.linspace(0, 1, frames) ** 2 * (horizon - 1)).astype(int).tolist())
     agent, (obs, _), shots = factory(env, seed=seed), env.reset(seed=seed), []
-    for step in range(horizon + 1):
+    unknown = np.full((2, counted.n_arms), math.nan)
+    for step in range(1, horizon + 1):
+        action = agent.act(obs)
         if step in wanted:
-            truth = ground_truth(env)
-            unknown = np.full((2, len(truth.means)), math.nan)
-            means, errors = agent.beliefs(obs) if hasattr(agent, "beliefs") else unknown
-            shots.append((step, truth, np.array(means), np.array(errors)))
-        if step < horizon:
-            action = agent.act(obs)
-            next_obs, reward, *_ = env.step(action)
-            agent.update(obs, action, float(reward), next_obs)
-            obs = next_obs
+            scores = np.array(agent.last_scores() if hasattr(agent, "last_scores") else unknown[0])
+            beliefs = np.array(agent.beliefs(obs) if hasattr(agent, "beliefs") else unknown)
+            arm = None if np.ndim(action) else int(action)
+            truth, pulls = ground_truth(env), counted.pulls.copy()
+            shots.append(_Frame(step, truth, beliefs, scores.astype(float), pulls, arm))
+        next_obs, reward, *_ = env.step(action)
+        agent.update(obs, action, float(reward), next_obs)
+        obs = next_obs
     return shots
+
+
+def _film(shots: list[_Frame], name: str, rewards: tuple[float, float]) -> Animation:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    means = np.array([shot.truth.means for shot in shots])
+    low, high = rewards if np.isfinite(rewards).all() else (means.min() - 1, means.max() + 1)
+    arms, colour, images = np.arange(means.shape[1]), agent_line(name)["color"], []
+    steps, regrets = [shot.step for shot in shots], [shot.truth.regret for shot in shots]
+    with figure(8, 5.6) as canvas:
+        raster = FigureCanvasAgg(canvas)
+        (believed, counted), (compared, lost) = canvas.subplots(2, 2, width_ratios=(3, 2))
+        for panel in (believed, counted, compared):
+            panel.set(xlabel="arm", xlim=(-0.6, len(arms) - 0.4))
+            panel.xaxis.get_major_locator().set_params(integer=True)
+        truth = believed.bar(arms, 0, color=GREY, alpha=0.35, label="true mean")
+        (dots,) = believed.plot(
+            arms, 0 * arms, "o", color=colour, label="belief ± 2 standard errors"
+        )
+        whiskers = believed.vlines(arms, 0, 0, color=colour)
+        believed.set(ylabel="mean reward", ylim=(low - (high - low) / 4, high + (high - low) / 4))
+        pulls = counted.bar(arms, 0, color=colour)
+        counted.set(ylabel="pulls so far", ylim=(0, 1.05 * max(1, shots[-1].pulls.max())))
+        (scores,) = compared.plot([], [], "D", color=colour, label="index or draw")
+        (untried,) = compared.plot([], [], "^", color=colour, label="infinite")
+        played = compared.axvline(
+            math.nan, color=ORANGE, alpha=0.4, linewidth=9, label="arm played", zorder=1
+        )
+        compared.set(ylabel="what the agent compared")
+        for panel in (believed, compared):
+            panel.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+        (curve,) = lost.plot(steps, regrets, color=BLACK)
+        lost.set(xlabel="step", ylabel="cumulative regret", xlim=(0, None), ylim=(0, None))
+        for i, shot in enumerate(shots):
+            for bar, height in zip([*truth, *pulls], [*shot.truth.means, *shot.pulls], strict=True):
+                bar.set_height(height)
+            mean, error = shot.beliefs
+            dots.set_ydata(mean)
+            ends = np.transpose([[arms, mean - 2 * error], [arms, mean + 2 * error]], (2, 0, 1))
+            whiskers.set_segments(list(ends))
+            bottom, top = _limits(shot.scores)
+            compared.set_ylim(bottom, top)
+            scores.set_data(arms, shot.scores)
+            untried.set_data(
+                arms, np.where(shot.scores == math.inf, 0.95 * top + 0.05 * bottom, math.nan)
+            )
+            played.set_xdata([math.nan if shot.action is None else shot.action] * 2)
+            curve.set_data(steps[: i + 1], regrets[: i + 1])
+            counted.set_title(f"{literal(name, 24)}, step {shot.step:,}")
+            raster.draw()
+            canvas.set_layout_engine("none")  # keep the first frame's layout
+            images.append(Image.fromarray(np.array(raster.buffer_rgba())).convert("RGB"))
+    buffer, pauses = io.BytesIO(), [300] * (len(images) - 1) + [2000]
+    images[0].save(buffer, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0)
+    return Animation(buffer.getvalue())
+
+
+def _limits(scores: np.ndarray) -> tuple[float, float]:
+    """Round limits for an axis that holds the finite scores, and always 0 and 1."""
+    known = np.append(scores[np.isfinite(scores)], (0, 1))
+    return math.floor(known.min()) - 0.1, math.ceil(known.max()) + 0.1

@@ -1,3 +1,4 @@
+import base64
 import math
 import pickle
 
@@ -9,6 +10,8 @@ from PIL import Image
 from ldp_agents import LinUCB, Thompson
 from ldp_envs import ground_truth, teachers_view
 from ldp_envs.envs import ENV_IDS
+from ldp_envs.reports.teacher import _watch
+from ldp_envs.runs.agents import find_agent
 
 
 def run(env, steps):
@@ -81,3 +84,25 @@ def test_the_teachers_view_is_an_animation(tmp_path):
     path = teachers_view(gym.make("PrivateBandit-v0"), "ucb", tmp_path / "ucb.gif", frames=4)
     with Image.open(path) as animation:
         assert animation.n_frames == 4
+
+
+def test_the_teachers_view_plays_in_a_notebook(tmp_path):
+    env = gym.make("PrivateBandit-v0", horizon=20)
+    saved = teachers_view(env, "thompson", tmp_path / "it.gif", frames=2)
+    unsaved = teachers_view(env, "thompson", frames=2)
+    assert saved == tmp_path / "it.gif" and saved.read_bytes() == unsaved
+    assert saved._repr_html_() == unsaved._repr_html_()
+    assert base64.b64encode(unsaved).decode() in unsaved._repr_html_()
+
+
+@pytest.mark.parametrize("name", ["ucb", "klucb", "thompson", "greedy", "linucb"])
+def test_the_arm_played_has_the_highest_score_shown(name):
+    env = gym.make(
+        "PrivateLinearBandit-v0" if name == "linucb" else "PrivateBandit-v0", horizon=300
+    )
+    frames = _watch(env, find_agent(name), seed=0, frames=30)
+    for frame in frames[5:]:
+        assert (
+            frame.scores[frame.action] == frame.scores.max() and frame.pulls.sum() == frame.step - 1
+        )
+        assert name != "thompson" or (frame.scores > 0).all()

@@ -67,6 +67,10 @@ class Agent:
         unknown = np.full(self.n_arms, np.nan)
         return self.columns().get("mean", unknown), unknown
 
+    def last_scores(self) -> np.ndarray:
+        """The index or draw of each arm that the latest `act` compared; NaN where there is none."""
+        return self.scores.copy() if self.scores.any() else np.full(self.n_arms, np.nan)
+
     def columns(self) -> dict[str, np.ndarray]:
         """What `print(agent)` shows of each arm."""
         return {}

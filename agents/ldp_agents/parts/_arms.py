@@ -61,6 +61,8 @@ class IndexAgent(AveragingAgent):
         """How good the arm could plausibly be at step t, given ln t."""
         raise NotImplementedError
 
+    def last_scores(self) -> np.ndarray:
+        return np.array([self.index(arm, math.log(self.arms.t)) for arm in range(self.n_arms)])
+
     def columns(self) -> dict[str, np.ndarray]:
-        indices = np.array([self.index(arm, math.log(self.arms.t)) for arm in range(self.n_arms)])
-        return super().columns() | {"index": self.arms.low + self.arms.span * indices}
+        return super().columns() | {"index": self.arms.low + self.arms.span * self.last_scores()}

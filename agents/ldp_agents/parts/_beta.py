@@ -72,6 +72,18 @@ class BetaPosteriors:
                     draws[arm] = draw if draw <= self._bar else _BELOW
         return argmax(draws, rng)
 
+    def finished_draws(self) -> np.ndarray:
+        """The draws behind the latest `largest_draw`, for display.
+
+        One that was only known to be below the bar is drawn now, given that, from a new generator.
+        """
+        from scipy import stats
+
+        posteriors = stats.beta(1 + self._wins, 1 + self._losses)
+        shares = np.random.default_rng(int(self._wins.sum())).random(len(self._draws))
+        below = posteriors.ppf(shares * posteriors.cdf(self._bar))
+        return np.where(self._draws == _BELOW, below, self._draws)
+
     def _set_bar(self) -> None:
         bar = total = 0.0
         for arm in range(len(self._wins)):

@@ -51,7 +51,7 @@ class Features:
 class RidgeAgent(Agent):
     """An agent that regresses y = 2r − 1, the reward scaled to [−1, 1], on the features.
 
-    y has a variance of at most `deviation`², which is 1 without privacy. The ridge is multiplied
+    y has a variance of at most `deviation` squared, which is 1 without privacy. The ridge is multiplied
     by that variance, so that a noisier release moves the estimate less.
     """
 
