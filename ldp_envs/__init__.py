@@ -10,6 +10,7 @@ from ldp_envs.core.data_use import DataUse
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.feedback import Context, Feedback
 from ldp_envs.core.problem import Problem
+from ldp_envs.core.streams import make_rng
 from ldp_envs.envs.registration import register
 from ldp_envs.jit import compiled
 from ldp_envs.reports.sweeps import load_results, sweep
@@ -42,6 +43,7 @@ __all__ = [
     "ground_truth",
     "guarantee",
     "load_results",
+    "make_rng",
     "register",
     "sweep",
     "teachers_view",

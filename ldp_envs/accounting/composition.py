@@ -22,7 +22,7 @@ class Release:
 
     `noise` and `parameter` say what more is known of the mechanism, for tighter composition:
     "laplace", "gaussian" with its μ, "krr" with its number of categories, "zcdp" with its ρ,
-    or "any".
+    "continuous" for other noise that is private only on real numbers, or "any".
     """
 
     channel: str
@@ -37,7 +37,9 @@ class Release:
             check_number("epsilon", self.epsilon, 0)
         check_number("delta", self.delta, 0, 1)
         object.__setattr__(self, "count", check_count("count", self.count))
-        check_choice("noise", self.noise, ("any", "laplace", "gaussian", "krr", "zcdp"))
+        check_choice(
+            "noise", self.noise, ("any", "laplace", "gaussian", "krr", "zcdp", "continuous")
+        )
         if self.noise == "krr":
             check_count("the number of categories", self.parameter)
         if self.noise == "gaussian" and not self.parameter > 0:
@@ -70,6 +72,11 @@ class Release:
         noise, parameter = ("gaussian", math.sqrt(2 * rho)) if gaussian else ("zcdp", rho)
         one = cls(channel, 0.0, 1.0, 1, noise, parameter)  # δ = 1 claims nothing
         return replace(one, epsilon=compose([one], delta), delta=delta, count=count)
+
+    @property
+    def continuous(self) -> bool:
+        """Whether the low bits of a float may tell more than the level allows."""
+        return self.noise in ("laplace", "gaussian", "continuous")
 
     @property
     def rho(self) -> float:

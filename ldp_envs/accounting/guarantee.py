@@ -1,6 +1,7 @@
 """A privacy guarantee as data, and as a sentence."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ldp_envs.accounting.composition import Release, add_up, compose, round_up, total_rho
@@ -14,14 +15,19 @@ _MODELS = {
     "secure": "differential privacy under secure aggregation (no server can read a report)",
     "joint": "joint differential privacy (a curator sees the raw data)",
 }
+REAL_NUMBERS = (
+    "This holds for real numbers: floats' low bits can tell more, unless the noise is discrete "
+    "(rr, discrete-laplace)."
+)
+STEP = "step"  # the unit where it is not known whose data the steps hold
 
 
 @dataclass(frozen=True)
 class Guarantee:
-    """What one episode reveals about one `unit` of data: a user, a row or a click.
+    """What one episode reveals about one `unit` of data: a user, a row, a click or a step.
 
     Neighbouring inputs replace that unit's data. `epsilon` and `delta` add up the releases;
-    `epsilon_at` composes them tightly.
+    `epsilon_at` composes them tightly. `units_per_user` is infinite if no bound is known.
 
     >>> print(Guarantee((Release("reward", 0.5),), trust="local"))
     Each user's reward has local differential privacy with ε = 0.5.
@@ -30,8 +36,21 @@ class Guarantee:
     releases: tuple[Release, ...] = ()
     trust: str = "none"
     unit: str = "user"
-    units_per_user: int = 1
+    units_per_user: float = 1
     caveats: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        releases = tuple(self.releases) if isinstance(self.releases, Iterable) else (self.releases,)
+        if not all(isinstance(release, Release) for release in releases):
+            raise TypeError(f"releases must be a list of accounting.Release, got {self.releases!r}")
+        object.__setattr__(self, "releases", releases)
+        if self.units_per_user != math.inf:
+            units = check_count("units_per_user", self.units_per_user)
+            object.__setattr__(self, "units_per_user", units)
+        caveats = (self.caveats,) if isinstance(self.caveats, str) else tuple(self.caveats)
+        if any(release.continuous for release in self.releases) and self.epsilon < math.inf:
+            caveats = (REAL_NUMBERS, *caveats)
+        object.__setattr__(self, "caveats", tuple(dict.fromkeys(caveats)))
 
     @property
     def epsilon(self) -> float:
@@ -49,7 +68,7 @@ class Guarantee:
 
     @property
     def total_epsilon(self) -> float:
-        """The ε of a user who gives several units, as in cold start. Otherwise `epsilon`."""
+        """The ε of a user who gives several units, such as clicks or steps. Otherwise `epsilon`."""
         return self.per_user().epsilon
 
     @property
@@ -93,21 +112,35 @@ class Guarantee:
 
     def per_user(self) -> "Guarantee":
         """The guarantee for all the units that one user gives."""
-        if self.units_per_user == 1:
+        if self.units_per_user == math.inf:
+            return Guarantee()
+        if self.units_per_user == 1 and self.unit != STEP:
             return self
-        return replace(self.repeated(self.units_per_user), unit="user", units_per_user=1)
+        total = self._over_steps if self.unit == STEP else self.repeated
+        return replace(total(int(self.units_per_user)), unit="user", units_per_user=1)
+
+    def _over_steps(self, steps: int) -> "Guarantee":
+        """Given this for each step, all that so many steps and the reset before them release."""
+        first = tuple(r for r in self.releases if r.channel == "observation")
+        if self.trust != "local":  # group privacy cannot count the channels apart
+            return self.repeated(steps + bool(first)) if steps or first else Guarantee()
+        return replace(self, releases=first + (self.repeated(steps).releases if steps else ()))
 
     def __str__(self) -> str:
         if self.epsilon == math.inf:
-            return " ".join(["No privacy guarantee: ε = ∞.", *self.caveats])
+            reasons = (caveat for caveat in self.caveats if caveat != REAL_NUMBERS)
+            return " ".join(["No privacy guarantee: ε = ∞.", *reasons])
         verb = "have" if " and " in self.protects else "has"
         model = _MODELS.get(self.trust, f"differential privacy under {self.trust} trust")
         sentences = [f"Each {self.unit}'s {self.protects} {verb} {model} with {self._level()}."]
         if self.delta and self.rho < math.inf:
             sentences.append(f"In zero-concentrated terms, ρ = {level_text(self.rho)}.")
-        if self.units_per_user > 1:
+        if self.units_per_user == math.inf:
+            sentences.append(f"One user may give any number of {self.unit}s, at no bounded total.")
+        elif self.units_per_user > 1:
+            gives = "may give" if self.unit == STEP else "gives"
             sentences.append(
-                f"One user gives all {self.units_per_user:,} {self.unit}s, "
+                f"One user {gives} all {self.units_per_user:,} {self.unit}s, "
                 f"for a total of {self.per_user()._level()}."
             )
         return " ".join([*sentences, *self.caveats])

@@ -117,7 +117,9 @@ def audit_envs(
     """
     envs = {"the first": first, "the second": second}
     stated, _ = map(guarantee, envs.values())
-    claim = read_claim(epsilon, delta, gaussian, stated.per_user())
+    claim = read_claim(
+        epsilon, delta, gaussian, stated if stated.unit == "step" else stated.per_user()
+    )
     trial = Trial(check_secrets(envs), lambda name, *how: record(envs[name], *how), "the env")
     return run_trials([trial], claim, seed, draws, false_alarm)
 

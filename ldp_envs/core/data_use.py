@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ldp_envs.accounting import Guarantee, Release
-from ldp_envs.checks import check_count
+from ldp_envs.checks import check_count, check_flag
 
 
 @dataclass(frozen=True)
@@ -16,18 +16,24 @@ class DataUse:
         uses: The most steps of one episode that depend on one unit.
         units_per_user: How many units one person gives in an episode.
         caveats: Sentences that every guarantee about this problem carries.
+        shared: Whether every copy of the problem holds the same people, as with a table. A vector
+            env then counts all its sub-envs. If not given it is True, unless each step is a user.
     """
 
     unit: str = "user"
     uses: int = 1
     units_per_user: int = 1
     caveats: tuple[str, ...] = ()
+    shared: bool | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.unit, str):
             raise ValueError(f'unit must be a word such as "user" or "row", got {self.unit!r}')
         for name in ("uses", "units_per_user"):
             object.__setattr__(self, name, check_count(name, getattr(self, name)))
+        new_users = (self.unit, self.uses, self.units_per_user) == ("user", 1, 1)
+        shared = not new_users if self.shared is None else check_flag("shared", self.shared)
+        object.__setattr__(self, "shared", shared)
         one_sentence = isinstance(self.caveats, str)
         object.__setattr__(self, "caveats", (self.caveats,) if one_sentence else (*self.caveats,))
 

@@ -2,7 +2,6 @@
 
 import inspect
 import math
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -163,12 +162,6 @@ def _for_numbers(privacy: Privacy, bounds: tuple[float, float]) -> NumberMechani
         return number_mechanism(name, privacy.level, privacy.delta, *bounds)
     chosen = as_number_mechanism(noise)
     privacy.check_agrees(chosen)
-    if (chosen.low, chosen.high) == (0, 1) and (bounds[0] < 0 or bounds[1] > 1):
-        warnings.warn(
-            f"the mechanism clips rewards to [0, 1], but the problem's reward_range is {bounds}; "
-            "set the mechanism's low and high",
-            stacklevel=2,
-        )
     return chosen
 
 

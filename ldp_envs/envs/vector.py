@@ -17,7 +17,9 @@ from ldp_envs.envs import ENV_IDS
 from ldp_envs.envs._batch import Batch
 from ldp_envs.envs._replicas import replicate
 from ldp_envs.envs.base import PrivateEnv
+from ldp_envs.wrappers._generators import keeps_own_generator
 from ldp_envs.wrappers._members import HasMembers, Seeds, final_info, reset_mask, spread_seed
+from ldp_envs.wrappers.stack import layers
 
 MAX_ENVS = 100_000
 
@@ -61,7 +63,10 @@ class PrivateVectorEnv(VectorEnv, HasMembers):
         self.observation_space = batch_space(single.observation_space, n)
         self.action_space = batch_space(single.action_space, n)
         self._horizon, self._arms = single.horizon, single._arms
-        singles = replicate(single, n, shared=kwargs.values())
+        if any(isinstance(x, gym.Wrapper) and keeps_own_generator(x) for x in layers(single)):
+            singles = [entry_point(**kwargs) for _ in range(n)]  # copies would share its noise
+        else:
+            singles = replicate(single, n, shared=kwargs.values())
         self._batch = Batch(singles, engine)  # first, as pickling it brings the rest up to date
         self._singles = singles
         self._ended: np.ndarray | None = None  # until the first reset

@@ -17,6 +17,7 @@ from numba.core.typing import Signature
 from numba.np.random._constants import ki_double as _LAYER_LIMITS
 from numba.np.random._constants import wi_double as _LAYER_WIDTHS
 
+from ldp_envs.core.streams import Bits
 from ldp_envs.jit.inner import inner
 from ldp_envs.jit.parts import WORD, Build, Part, load_address
 
@@ -32,7 +33,7 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 
 
 def is_generator(value: object) -> bool:
-    return type(value) is Rng and type(value.bit_generator) is np.random.PCG64
+    return type(value) is Rng and type(value.bit_generator) in (np.random.PCG64, Bits)
 
 
 def address_of(rng: Rng) -> int:

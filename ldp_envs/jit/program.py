@@ -8,6 +8,7 @@ import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
+from ldp_envs.core.streams import Bits, restart
 from ldp_envs.jit import cache, machine
 from ldp_envs.jit.explain import explain
 from ldp_envs.jit.layout import Layout, Seen
@@ -83,6 +84,9 @@ class Program:
             subjects = copy.deepcopy([root.subject for root in self._survey.roots], copies)
         except TypeError as error:
             raise NotCompilableError(f"it cannot be copied: {error}") from None
+        unseeded = [bits for bits in copies.values() if isinstance(bits, Bits) and not bits.seeded]
+        for place, bits in enumerate(unseeded):  # or else no two rehearsals would agree
+            restart(bits, np.random.default_rng(place).bytes(32))
         self._prepare(*subjects)
         return subjects, copies
 

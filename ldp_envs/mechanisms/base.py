@@ -10,6 +10,7 @@ from ldp_envs.accounting import Release
 from ldp_envs.checks import check_bounds, check_epsilon
 from ldp_envs.core.registry import Registry
 from ldp_envs.jit import compiles_as
+from ldp_envs.mechanisms.clipping import left_at_default
 
 
 class Mechanism:
@@ -19,6 +20,7 @@ class Mechanism:
     """
 
     _arguments: tuple[str, ...] = ("epsilon",)
+    _noise = "any"  # as `Release` names it
 
     def __init__(self, epsilon: float, delta: float = 0.0) -> None:
         self.epsilon = check_epsilon(epsilon, allow_inf=True)
@@ -26,7 +28,7 @@ class Mechanism:
 
     def cost(self, channel: str) -> Release:
         """What one use costs, for the accountant."""
-        return Release(channel, self.epsilon, self.delta)
+        return Release(channel, self.epsilon, self.delta, noise=self._noise)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in vars(self):
@@ -56,6 +58,7 @@ class NumberMechanism(Mechanism):
     def __init__(self, epsilon: float, low: float, high: float, delta: float = 0.0) -> None:
         super().__init__(epsilon, delta)
         self.low, self.high = check_bounds(low, high)
+        self._default_bounds = left_at_default(low, high)
 
     def _describe(self, variance: float, least: float = -math.inf, most: float = math.inf) -> None:
         """Publish the largest variance and the range of `randomize`, in the caller's units."""

@@ -9,6 +9,7 @@ from ldp_envs.checks import check_number
 from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.base import Mechanism, NumberMechanism, VectorMechanism
 from ldp_envs.mechanisms.categories import CategoryMechanism
+from ldp_envs.mechanisms.clipping import HIGH, LOW
 
 _UNBOUNDED = (-math.inf, math.inf)
 # Envs skip these and call what they call, so they may do so only if none is overridden.
@@ -68,7 +69,10 @@ def as_number_mechanism(candidate: object) -> NumberMechanism:
 @compiled
 class _OwnNumbers(NumberMechanism):
     def __init__(self, custom: CustomMechanism) -> None:
-        low, high = getattr(custom, "low", 0), getattr(custom, "high", 1)
+        low, high = getattr(custom, "low", LOW), getattr(custom, "high", HIGH)
+        if isinstance(custom, NumberMechanism):  # one of ours, with its `privatize` overridden
+            low, high = (LOW, HIGH) if custom._default_bounds else (low, high)
+            self._noise = "continuous" if custom.cost("").continuous else "any"
         super().__init__(custom.epsilon, low, high, _delta_of(custom))
         self.custom = custom
         self.noise_variance = _variance_of(custom, self.high - self.low)
@@ -77,6 +81,7 @@ class _OwnNumbers(NumberMechanism):
     def release(self, value: float, rng: np.random.Generator) -> float:
         if math.isnan(value):
             raise ValueError("cannot privatise NaN; nothing was released")
+        _check_level(self.custom.epsilon, self.epsilon)
         released = self.custom.privatize(min(max(value, self.low), self.high), rng)
         if released is None or math.isnan(released):
             raise ValueError("the mechanism's privatize must return a number, not None or NaN")
@@ -113,6 +118,7 @@ class _OwnCategories(CategoryMechanism):
             self.variances = np.full(self.n_categories, _variance_of(custom, sensitivity=2))
 
     def release_indicator(self, category: int, out: np.ndarray, rng: np.random.Generator) -> None:
+        _check_level(self.custom.epsilon, self.epsilon)
         _write_estimate(self.custom.privatize(category, rng), out)
 
     def noise_variances(self) -> np.ndarray:
@@ -127,7 +133,14 @@ class _OwnReports(_OwnCategories):
     custom: CategoryMechanism
 
     def release_indicator(self, category: int, out: np.ndarray, rng: np.random.Generator) -> None:
+        _check_level(self.custom.epsilon, self.epsilon)
         _write_estimate(self.custom.histogram([self.custom.privatize(category, rng)]), out)
+
+
+def _check_level(now: float, stated: float) -> None:
+    """Unlike ours, a user's mechanism can be changed after its guarantee is stated."""
+    if float(now) != stated:
+        raise ValueError("the mechanism's epsilon has changed; build a new environment instead")
 
 
 def _write_estimate(estimate: np.ndarray, out: np.ndarray) -> None:

@@ -9,6 +9,7 @@ from ldp_envs.accounting.composition import RHO_DELTA
 from ldp_envs.checks import MAX_EPSILON, MIN_EPSILON, check_count, check_delta
 from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.base import NUMBER_MECHANISMS, NumberMechanism
+from ldp_envs.mechanisms.clipping import HIGH, LOW
 
 
 def flip_chance(epsilon: float) -> float:
@@ -42,7 +43,7 @@ class RandomizedResponse(NumberMechanism):
 
     two_valued = True
 
-    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
+    def __init__(self, epsilon: float, *, low: float = LOW, high: float = HIGH) -> None:
         super().__init__(epsilon, low, high)
         self.flip = flip_chance(self.epsilon)
         self.slope = 1 - 2 * self.flip  # tanh(ε/2)
@@ -62,16 +63,15 @@ class Laplace(NumberMechanism):
     statement about real numbers; for real people's data prefer `DiscreteLaplace`.
     """
 
-    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
+    _noise = "laplace"
+
+    def __init__(self, epsilon: float, *, low: float = LOW, high: float = HIGH) -> None:
         super().__init__(epsilon, low, high)
         self.scale = 1 / self.epsilon
         self._describe(2 * self.scale**2)
 
     def randomize(self, unit: float, rng: np.random.Generator) -> float:
         return unit + rng.laplace(0.0, self.scale)
-
-    def cost(self, channel: str) -> Release:
-        return Release(channel, self.epsilon, noise="laplace")
 
 
 @NUMBER_MECHANISMS.entry("discrete-laplace")
@@ -85,7 +85,9 @@ class DiscreteLaplace(NumberMechanism):
 
     _arguments = ("epsilon", "low", "high", "steps")
 
-    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1, steps: int = 64) -> None:
+    def __init__(
+        self, epsilon: float, *, low: float = LOW, high: float = HIGH, steps: int = 64
+    ) -> None:
         super().__init__(epsilon, low, high)
         self.steps = check_count("steps", steps, 2**16)
         rate = self.epsilon / self.steps
@@ -110,7 +112,9 @@ class Piecewise(NumberMechanism):
     values, whose ratio is h² = e^ε. As with `Laplace`, a release's low bits can tell more.
     """
 
-    def __init__(self, epsilon: float, *, low: float = 0, high: float = 1) -> None:
+    _noise = "continuous"
+
+    def __init__(self, epsilon: float, *, low: float = LOW, high: float = HIGH) -> None:
         super().__init__(epsilon, low, high)
         self.reach = 1 / math.tanh(self.epsilon / 4)  # C
         self.outside = flip_chance(self.epsilon / 2)
@@ -148,8 +152,8 @@ class Gaussian(NumberMechanism):
         epsilon: float | None = None,
         delta: float | None = None,
         *,
-        low: float = 0,
-        high: float = 1,
+        low: float = LOW,
+        high: float = HIGH,
         rho: float | None = None,
     ) -> None:
         if epsilon is not None and rho is None:

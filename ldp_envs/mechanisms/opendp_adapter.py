@@ -9,6 +9,7 @@ import numpy as np
 from ldp_envs.accounting import gaussian_sigma
 from ldp_envs.checks import check_bounds, check_delta, check_number, import_extra
 from ldp_envs.mechanisms.base import NumberMechanism
+from ldp_envs.mechanisms.clipping import HIGH, LOW
 
 
 class OpenDPMechanism(NumberMechanism):
@@ -31,17 +32,17 @@ class OpenDPMechanism(NumberMechanism):
         self,
         measurement: Any,
         *,
-        low: float = 0,
-        high: float = 1,
+        low: float = LOW,
+        high: float = HIGH,
         delta: float | None = None,
         noise_variance: float | None = None,
     ) -> None:
         dp = import_extra("opendp.prelude", "opendp")
         if not isinstance(measurement, dp.Measurement):
             raise TypeError(f"expected an OpenDP Measurement, got {measurement!r}")
-        low, high = check_bounds(low, high)
+        bounds = check_bounds(low, high)
         self.measurement, self._kind = measurement, _input_kind(measurement)
-        distance = _distance(measurement.input_domain, self._kind, low, high)
+        distance = _distance(measurement.input_domain, self._kind, *bounds)
         epsilon, spent = _level(dp, measurement, distance, delta)
         super().__init__(epsilon, low, high, spent)
         self.two_valued = self._kind is bool

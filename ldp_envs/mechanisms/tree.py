@@ -65,6 +65,7 @@ class TreeCounter(Mechanism):
     """
 
     _arguments = ("epsilon", "horizon", "low", "high")
+    _noise = "continuous"
 
     def __init__(self, epsilon: float, horizon: int, *, low: float = 0, high: float = 1) -> None:
         super().__init__(epsilon)

@@ -43,7 +43,7 @@ class Topics(Problem):
         super().__init__(size, horizon)
         self._declared = replace(self._declared, action="scores", n_shown=n_shown)
         clicks = n_shown * self.horizon
-        self.data_use = DataUse("click", 1, clicks, (_TOTAL,) if clicks > 1 else ())
+        self.data_use = DataUse("click", 1, clicks, (_TOTAL,) if clicks > 1 else (), shared=False)
         self.means[:] = means
         self.leaders, self.shown = np.zeros(n_shown, np.int64), np.zeros(size, np.bool_)
         self.best = 0.0  # the expected clicks of the best slate

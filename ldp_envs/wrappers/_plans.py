@@ -14,6 +14,7 @@ from ldp_envs.accounting import Release
 from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.base import NumberMechanism, VectorMechanism, as_numbers
 from ldp_envs.mechanisms.categories import CategoryMechanism, as_indices
+from ldp_envs.mechanisms.clipping import warn_if_wider
 from ldp_envs.mechanisms.custom import AnyMechanism, as_mechanism
 from ldp_envs.problems.base import box
 
@@ -67,6 +68,8 @@ class _ArrayPlan(Plan):
         self.mechanism, self.size = mechanism, math.prod(shape)
         cost = mechanism.cost("observation")
         if isinstance(mechanism, NumberMechanism):
+            if mechanism._default_bounds:
+                warn_if_wider("the mechanism", "observations", *_range_of(space))
             self.costs = (replace(cost, count=self.size),)
             self.space = box(*mechanism.likely_range(), shape)
         elif mechanism.dim == self.size:
@@ -86,6 +89,16 @@ class _ArrayPlan(Plan):
             return max(map(abs, mechanism.release_range))
         entry = max(-mechanism.low, mechanism.high) + math.sqrt(mechanism.noise_variance)
         return entry * math.sqrt(dim)
+
+
+def _range_of(space: gym.Space) -> tuple[float, float]:
+    if isinstance(space, spaces.Box):
+        return float(space.low.min()), float(space.high.max())
+    if isinstance(space, spaces.Discrete):
+        return float(space.start), float(space.start + space.n - 1)
+    if isinstance(space, spaces.MultiDiscrete):
+        return float(space.start.min()), float((space.start + space.nvec).max() - 1)
+    return 0.0, 1.0
 
 
 class _CategoryPlan(Plan):

@@ -11,11 +11,16 @@ from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.core.feedback import Feedback
 from ldp_envs.core.protocols import Layer
 from ldp_envs.core.streams import Stream
+from ldp_envs.wrappers._generators import keeps_own_generator
 from ldp_envs.wrappers.ledger import Ledger
 from ldp_envs.wrappers.queries import feedback
 from ldp_envs.wrappers.stack import Accounted, is_foreign, layers, ledger
 
 Step = tuple[Any, float, bool, bool, dict[str, object]]
+_OWN_GENERATOR = (
+    "The noise may come from a generator that the library does not manage, so a copy or a fork "
+    "may repeat it; draw from the rng that you are given."
+)
 
 
 class PrivacyWrapper(gym.Wrapper, Accounted):
@@ -69,17 +74,18 @@ class PrivacyWrapper(gym.Wrapper, Accounted):
         mixed, earlier = any(map(is_foreign, layers(self.env))), Guarantee(before).epsilon
         if earlier <= Guarantee(mine).epsilon or (mixed and earlier < math.inf):
             return inner
+        own_noise = (_OWN_GENERATOR,) if keeps_own_generator(self) else ()
         return replace(
             inner,
             releases=others + mine,
             # More noise does not make an inner curator forget the raw data.
             trust=inner.trust if inner.releases and self._trust == "local" else self._trust,
-            conditions=self._conditions + inner.conditions,
+            conditions=self._conditions + own_noise + inner.conditions,
             exposed=inner.exposed or mixed,
         )
 
     def __setattr__(self, name: str, value: object) -> None:
-        stated = name in ("epsilon", "delta", "mechanism") and name in vars(self)
+        stated = name in ("epsilon", "delta", "mechanism", "low", "high") and name in vars(self)
         if name == "protects" or (stated and value != vars(self)[name]):
             raise AttributeError(f"{name} is fixed; build a new {type(self).__name__} instead")
         super().__setattr__(name, value)

@@ -65,6 +65,11 @@ class BatchRelease(TrustModel):
                 f"{name} needs one raw reward a step, and this environment's are already batched "
                 "or noised: clipping them would bias the sums. Wrap one made with epsilon=inf."
             )
+        if trust == "local" and type(self).collect is BatchRelease.collect:
+            raise ValueError(
+                f'{name} sums raw rewards, so its trust cannot be "local": say "central", or add '
+                "each user's noise in collect"
+            )
         super().__init__(
             env, trust=trust, epsilon=epsilon, delta=delta, low=low, high=high, caveats=caveats
         )

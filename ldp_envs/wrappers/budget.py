@@ -53,7 +53,7 @@ class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
         facts = feedback(env)
         self._allowed = self._most_steps((facts.horizon if refill else None) or MAX_HORIZON)
         if not self._allowed:
-            first = self._after(1)
+            first = self._each._over_steps(1)
             raise ValueError(
                 f"a budget of epsilon={epsilon!r} and delta={delta!r} does not cover the first "
                 f"step, which costs ε = {first.epsilon:g} and δ = {first.delta:g}"
@@ -82,7 +82,7 @@ class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
     def reset(
         self, *, seed: int | None = None, options: dict[str, object] | None = None
     ) -> tuple[Any, dict[str, object]]:
-        # `_after` counts one first observation. Any later one is charged as a whole step.
+        # `_over_steps` counts one first observation. Any later one is charged as a whole step.
         used = 0 if self._refill else self._used + (self._begun and self._reset_releases)
         if used >= self._allowed:
             raise RuntimeError(f"the budget of ε = {self._epsilon:g} is spent, and refill=False")
@@ -99,16 +99,8 @@ class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
         self._used += 1
         return obs, reward, terminated or not self.steps_left, truncated, info
 
-    def _after(self, steps: int) -> Guarantee:
-        """All that is released in so many steps, and by the reset before them."""
-        each = self._each
-        first = tuple(r for r in each.releases if r.channel == "observation")
-        if each.trust != "local":  # group privacy cannot count the channels apart
-            return each.repeated(steps + bool(first)) if steps or first else Guarantee()
-        return replace(each, releases=first + (each.repeated(steps).releases if steps else ()))
-
     def _cost(self, steps: int) -> float:
-        released = self._after(steps)
+        released = self._each._over_steps(steps)
         return released.epsilon_at(self._delta) if released.releases else 0.0
 
     def _most_steps(self, limit: int) -> int:
@@ -119,9 +111,12 @@ class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
         return bisect.bisect_right(counts, cap, lo=over // 2, key=self._cost)
 
     def _guarantee(self) -> Guarantee:
-        total = self._after(self._allowed)
+        total = self._each._over_steps(self._allowed)
         if (tight := self._cost(self._allowed)) < total.epsilon or total.delta > self._delta:
-            total = replace(total, releases=(Release(total.protects, tight, self._delta),))
+            whole = Release(total.protects, tight, self._delta)
+            if 0 < total.rho < math.inf:
+                whole = replace(whole, noise="zcdp", parameter=total.rho)
+            total = replace(total, releases=(whole,))
         covers = _REFILLED if self._refill else _FOR_LIFE
         return replace(total, caveats=(covers, *total.caveats))
 

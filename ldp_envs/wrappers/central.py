@@ -4,8 +4,10 @@ import math
 
 import gymnasium as gym
 
+from ldp_envs.accounting import Release
 from ldp_envs.jit import compiled
 from ldp_envs.mechanisms import Laplace
+from ldp_envs.mechanisms.clipping import HIGH, LOW
 from ldp_envs.wrappers.batches import BatchRelease
 from ldp_envs.wrappers.trust import TRUST_MODELS
 
@@ -26,13 +28,16 @@ class CentralRelease(BatchRelease, gym.utils.RecordConstructorArgs):
 
     _noise = "laplace"
 
-    def __init__(self, env: gym.Env, epsilon: float, *, low: float = 0, high: float = 1) -> None:
+    def __init__(
+        self, env: gym.Env, epsilon: float, *, low: float = LOW, high: float = HIGH
+    ) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, epsilon=epsilon, low=low, high=high)
         self.mechanism = Laplace(epsilon)
         deviation = math.sqrt(self.mechanism.noise_variance)
         super().__init__(
             env, trust="central", epsilon=epsilon, deviation=deviation, low=low, high=high
         )
+        self._costs = (Release("reward", self.epsilon, noise="continuous"),)
 
     def release_batch(self, arm: int, batch: int, total: float) -> float:
         return self.mechanism.randomize(total, self.rng)

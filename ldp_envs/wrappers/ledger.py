@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass, field, replace
 
 from ldp_envs.accounting import Guarantee, Release
+from ldp_envs.accounting.guarantee import STEP
 from ldp_envs.core.data_use import DataUse
 
 FOREIGN = (
-    "This holds for one step's value alone: the environment's other channels, "
+    "A step's ε holds for one step's value alone: the environment's other channels, "
     "flags and later steps may tell the same secret."
 )
 _VISIBLE = "Only the reward is protected: the features are visible."
@@ -42,5 +43,7 @@ class Ledger:
         if self.has_features and stated.protects == "observation":
             left_open = (_RAW_REWARD,)
             stated = replace(stated, releases=(*self.releases, Release("reward", math.inf)))
+        if self.exposed:  # one person may be behind every step
+            stated = replace(stated, unit=STEP, units_per_user=math.inf)
         warning = (if_exposed,) if self.exposed else ()
         return replace(stated, caveats=self.conditions + left_open + stated.caveats + warning)

@@ -9,13 +9,15 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from ldp_envs.accounting import Guarantee
+from ldp_envs.accounting.guarantee import STEP
+from ldp_envs.checks import MAX_HORIZON
 from ldp_envs.core.data_use import UNDECLARED, DataUse
 from ldp_envs.core.feedback import Feedback
 from ldp_envs.core.problem import Problem
 from ldp_envs.problems.env import ProblemEnv
-from ldp_envs.wrappers._members import agreed, live_members
+from ldp_envs.wrappers._members import agreed, live_members, members
 from ldp_envs.wrappers.ledger import FOREIGN
-from ldp_envs.wrappers.stack import Accounted, is_foreign, layers
+from ldp_envs.wrappers.stack import Accounted, is_foreign, layers, most_steps
 
 _UNKNOWN = Feedback(None, reward_range=(-math.inf, math.inf), release_range=(-math.inf, math.inf))
 
@@ -32,17 +34,29 @@ class GroundTruth:
 
 
 def guarantee(env: gym.Env | VectorEnv) -> Guarantee:
-    """What an episode of `env` reveals about one person.
+    """What an episode of `env` reveals about one person; of a vector env, one in each sub-env.
 
     >>> guarantee(gym.make("PrivateBandit-v0", epsilon=0.5)).epsilon
     0.5
     """
     if isinstance(env, VectorEnv):
-        return agreed(guarantee, env)
+        return _across_members(env)
     for layer in layers(env):
         if isinstance(layer, Accounted):
-            return layer._guarantee()
+            stated = layer._guarantee()
+            unknown = stated.units_per_user == math.inf
+            return replace(stated, units_per_user=most_steps(env)) if unknown else stated
     return Guarantee()
+
+
+def _across_members(env: VectorEnv) -> Guarantee:
+    """Sub-envs that hold the same people each draw their own noise, so their releases compose."""
+    each, sharing = agreed(guarantee, env), sum(bool(data_use(one).shared) for one in members(env))
+    if sharing < 2 or not each.releases:
+        return each
+    releases = tuple(replace(r, count=r.count * sharing) for r in each.releases)
+    counted = f"That counts one episode in each of the {sharing:,} sub-envs that share their data."
+    return replace(each, releases=releases, caveats=(counted, *each.caveats))
 
 
 def data_use(env: gym.Env) -> DataUse:
@@ -54,8 +68,11 @@ def data_use(env: gym.Env) -> DataUse:
     """
     *_, last = inside = list(layers(env))
     use = last.data_use if isinstance(last, ProblemEnv) else UNDECLARED
+    if not any(map(is_foreign, inside)):
+        return use
     # Someone else's wrapper may spread one user's data over several steps.
-    return replace(use, caveats=(*use.caveats, FOREIGN)) if any(map(is_foreign, inside)) else use
+    steps = min(most_steps(env), MAX_HORIZON)
+    return replace(use, unit=STEP, units_per_user=int(steps), caveats=(*use.caveats, FOREIGN))
 
 
 def feedback(env: gym.Env | VectorEnv) -> Feedback:

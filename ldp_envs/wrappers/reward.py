@@ -7,6 +7,7 @@ import gymnasium as gym
 from ldp_envs.core.feedback import Feedback
 from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.base import NumberMechanism
+from ldp_envs.mechanisms.clipping import warn_if_wider
 from ldp_envs.mechanisms.custom import AnyMechanism, as_number_mechanism
 from ldp_envs.wrappers.queries import feedback
 from ldp_envs.wrappers.trust import TRUST_MODELS, TrustModel, noised
@@ -18,7 +19,7 @@ class PrivatizeReward(TrustModel, gym.utils.RecordConstructorArgs):
     """Replaces each reward with an unbiased, private estimate of it, after clipping.
 
     >>> from ldp_envs.mechanisms import Laplace
-    >>> env = PrivatizeReward(gym.make("CartPole-v1"), Laplace(2.0))
+    >>> env = PrivatizeReward(gym.make("CartPole-v1"), Laplace(2.0, low=0, high=1))
     >>> env.protects, env.epsilon
     ('reward', 2.0)
     """
@@ -28,6 +29,8 @@ class PrivatizeReward(TrustModel, gym.utils.RecordConstructorArgs):
         self.mechanism = chosen = as_number_mechanism(mechanism)
         epsilon, delta, low, high = chosen.epsilon, chosen.delta, chosen.low, chosen.high
         super().__init__(env, trust="local", epsilon=epsilon, delta=delta, low=low, high=high)
+        if chosen._default_bounds:
+            warn_if_wider("the mechanism", "rewards", *feedback(env).reward_range)
         self._costs = (chosen.cost("reward"),)  # it names the noise, for tighter composition
         self.feedback = through(chosen, feedback(env))
 

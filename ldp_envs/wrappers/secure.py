@@ -7,6 +7,7 @@ import numpy as np
 
 from ldp_envs.checks import check_choice, check_epsilon
 from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.clipping import HIGH, LOW
 from ldp_envs.secure._integers import check_fits
 from ldp_envs.secure.noise import noise_plan, noise_variance, user_report
 from ldp_envs.secure.sums import make_carrier
@@ -48,8 +49,8 @@ class SecureRelease(BatchRelease, gym.utils.RecordConstructorArgs):
         *,
         carrier: str = "shares",
         servers: int | None = None,
-        low: float = 0,
-        high: float = 1,
+        low: float = LOW,
+        high: float = HIGH,
     ) -> None:
         gym.utils.RecordConstructorArgs.__init__(
             self, epsilon=epsilon, carrier=carrier, servers=servers, low=low, high=high

@@ -8,6 +8,7 @@ import numpy as np
 from ldp_envs.accounting.shuffling import largest_local_epsilon
 from ldp_envs.checks import check_delta, check_epsilon
 from ldp_envs.jit import compiled
+from ldp_envs.mechanisms.clipping import HIGH, LOW
 from ldp_envs.mechanisms.numbers import flip_chance
 from ldp_envs.wrappers.batches import BatchRelease, batch_sizes
 from ldp_envs.wrappers.queries import data_use
@@ -37,8 +38,8 @@ class ShuffleRelease(BatchRelease, gym.utils.RecordConstructorArgs):
         epsilon: float,
         delta: float | None = None,
         *,
-        low: float = 0,
-        high: float = 1,
+        low: float = LOW,
+        high: float = HIGH,
     ) -> None:
         arguments = {"epsilon": epsilon, "delta": delta, "low": low, "high": high}
         gym.utils.RecordConstructorArgs.__init__(self, **arguments)  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """An env as a stack of layers, and what our own layers declare to the others."""
 
+import math
 from collections.abc import Iterator
 
 import gymnasium as gym
@@ -63,6 +64,19 @@ def ledger(env: gym.Env) -> Ledger:
         if isinstance(layer, ProblemEnv):
             return Ledger(layer.data_use, has_features=layer.feedback.context is not None)
     return Ledger(exposed=True)  # someone else's env, of which nothing is known
+
+
+def most_steps(env: gym.Env) -> float:
+    """How many steps of one episode the privacy layers can see; infinite if that is unknown."""
+    inside, most = list(layers(env)), math.inf
+    for depth, layer in enumerate(inside):
+        if isinstance(layer, gym.wrappers.TimeLimit):
+            most = min(most, layer._max_episode_steps)
+        elif isinstance(layer, Episodic):
+            most = min(most, layer.horizon)
+        elif is_foreign(layer) and any(isinstance(x, Accounted) for x in inside[depth:]):
+            most = math.inf  # each step that was counted outside it may be several inside
+    return most
 
 
 def is_foreign(layer: gym.Env) -> bool:

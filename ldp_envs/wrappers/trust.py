@@ -12,6 +12,7 @@ from ldp_envs.accounting import Release
 from ldp_envs.checks import check_bounds, check_epsilon, check_number
 from ldp_envs.core.feedback import Feedback
 from ldp_envs.core.registry import Registry, unbound
+from ldp_envs.mechanisms.clipping import left_at_default, warn_if_wider
 from ldp_envs.problems.base import Episodic
 from ldp_envs.wrappers.base import PrivacyWrapper, Step
 from ldp_envs.wrappers.queries import feedback
@@ -43,6 +44,8 @@ class TrustModel(PrivacyWrapper):
     """
 
     protects = "reward"
+    low: float
+    high: float
     _noise: ClassVar[str] = ""  # the name under which `mechanism=` may repeat its noise
 
     def __init__(
@@ -63,7 +66,9 @@ class TrustModel(PrivacyWrapper):
         cost = Release("reward", check_epsilon(epsilon, allow_inf=True), delta)
         stated = (caveats,) if isinstance(caveats, str) else tuple(caveats)
         super().__init__(env, trust, (cost,), stated + _mixing(env, trust))
-        self.low, self.high = clipping_bounds(env, low, high)
+        vars(self)["low"], vars(self)["high"] = clipping_bounds(env, low, high)  # now fixed
+        if left_at_default(low, high) or (low is high is None and not _bounded(env)):
+            warn_if_wider(type(self).__name__, "rewards", *feedback(env).reward_range)
         if noise_variance is None:
             noise_variance = 2 * ((self.high - self.low) / self.epsilon) ** 2
         variance = check_number("noise_variance", noise_variance, 0)
@@ -120,10 +125,12 @@ def is_trust_model(candidate: Callable[..., object]) -> bool:
     return isinstance(kind, type) and issubclass(kind, TrustModel)
 
 
+def _bounded(env: gym.Env) -> bool:
+    return all(map(math.isfinite, feedback(env).reward_range))
+
+
 def clipping_bounds(env: gym.Env, low: float | None, high: float | None) -> tuple[float, float]:
-    least, most = feedback(env).reward_range
-    if not math.isfinite(most - least):
-        least, most = 0.0, 1.0
+    least, most = feedback(env).reward_range if _bounded(env) else (0.0, 1.0)
     return check_bounds(least if low is None else low, most if high is None else high)
 
 

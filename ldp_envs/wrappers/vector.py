@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
+from gymnasium.envs.registration import EnvSpec, WrapperSpec
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array, iterate
 
@@ -43,6 +44,7 @@ class _VectorPrivacyWrapper(VectorWrapper, HasMembers, Generic[W]):
             raise TypeError(f"expected a vector env, got {env!r}; for one env use {single}")
         super().__init__(env)
         self.metadata = {**env.metadata, "render_modes": []}
+        self._arguments = {"mechanism": mechanism}
         self._members = [wrap(member, mechanism) for member in members(env)]
 
     @property
@@ -53,6 +55,19 @@ class _VectorPrivacyWrapper(VectorWrapper, HasMembers, Generic[W]):
     @property
     def mechanism(self) -> Mechanisms:
         return self._members[0].mechanism
+
+    @property
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]
+        """It lists the single wrapper, so that what is made from it has the same privacy."""
+        spec = copy.deepcopy(self.env.spec)
+        if spec is None:
+            return None
+        kind = type(self._members[0])
+        entry = f"{kind.__module__}:{kind.__name__}"
+        spec.additional_wrappers += (WrapperSpec(kind.__name__, entry, self._arguments),)
+        if spec.kwargs.get("vectorization_mode") == "vector_entry_point":  # takes no wrappers
+            spec.kwargs["vectorization_mode"] = "sync"
+        return spec
 
     def _reset(self, seed: Seeds, options: dict[str, object] | None) -> tuple[Any, np.ndarray]:
         """The inner observations, and which sub-envs were restarted."""
@@ -76,7 +91,7 @@ class PrivatizeReward(_VectorPrivacyWrapper[reward.PrivatizeReward]):
 
     >>> import gymnasium as gym
     >>> from ldp_envs.mechanisms import Laplace
-    >>> envs = PrivatizeReward(gym.make_vec("CartPole-v1", 4), Laplace(2.0))
+    >>> envs = PrivatizeReward(gym.make_vec("CartPole-v1", 4), Laplace(2.0, low=0, high=1))
     >>> envs.protects, envs.epsilon
     ('reward', 2.0)
     """

@@ -51,7 +51,7 @@ class Agent:
         else:
             raise ValueError(f"{type(self).__name__} needs arms numbered from 0, got {space}")
         self.n_shown = self.feedback.n_shown
-        self.rng = np.random.default_rng(seed)
+        self.rng = ldp_envs.make_rng(seed)
         self.scores = np.zeros(self.n_arms)
 
     def act(self, obs: np.ndarray) -> int:

@@ -20,22 +20,38 @@ class GradientDevice:
         self.mechanism = Hemisphere(agent.epsilon, size, radius=2)
         self.private = agent.epsilon < math.inf
         self.gradient, self.scores = np.zeros(size), np.zeros(agent.n_arms)
+        self.thetas = np.zeros((agent.n_models, agent.dim))
+
+    def load_model(self, model: np.ndarray) -> None:
+        """Copy it to `thetas`, made safe before any private data is touched.
+
+        Otherwise a server could send a θ on which only some users' devices overflow, and fail.
+        """
+        if model.shape != self.thetas.shape:
+            raise ValueError("the model needs one θ for each regression; nothing was released")
+        for which in range(len(self.thetas)):
+            for i in range(self.thetas.shape[1]):
+                entry = float(model[which, i])
+                self.thetas[which, i] = 0.0 if math.isnan(entry) else min(max(entry, -1e100), 1e100)
 
     def pick_arm(self, model: np.ndarray, obs: np.ndarray) -> int:
         """The arm with the largest θ·x."""
+        self.load_model(model)
         features = self.user.features
         features.read(obs)
         for arm in range(len(self.scores)):
-            self.scores[arm] = dot(model[features.model(arm)], features.rows[features.of(arm)])
+            theta, x = self.thetas[features.model(arm)], features.rows[features.of(arm)]
+            self.scores[arm] = dot(theta, x)
         return argmax(self.scores, self.rng)
 
     def write_report(
         self, model: np.ndarray, obs: np.ndarray, action: int, reward: float, out: np.ndarray
     ) -> None:
         """(θ·x − y)x for the chosen arm's θ and zeros for the rest, all through the mechanism."""
+        self.load_model(model)
         y, x = self.user.load_example(obs, action, reward), self.user.x
         which = self.user.features.model(action)
-        error = dot(model[which], x) - y
+        error = dot(self.thetas[which], x) - y
         self.gradient.fill(0.0)
         for i in range(len(x)):
             self.gradient[which * len(x) + i] = error * x[i]

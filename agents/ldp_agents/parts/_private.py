@@ -36,6 +36,11 @@ class PrivateContextAgent(Agent):
                 "epsilon=inf and no context_epsilon and give epsilon to the agent, "
                 "or use LinUCB or LinTS"
             )
+        if not math.isfinite(self.feedback.reward_range[1] - self.feedback.reward_range[0]):
+            raise ldp_envs.CannotPlayError(
+                f"{type(self).__name__} scales its noise to the rewards' range, so it needs a "
+                "problem whose reward_range is bounded"
+            )
         self._epsilon = check_epsilon(epsilon, allow_inf=True)
         self._data_use = ldp_envs.data_use(env)
         self.uses = self._data_use.uses

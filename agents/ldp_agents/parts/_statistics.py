@@ -64,13 +64,14 @@ class StatisticsDevice:
 
     def pick_arm(self, model: NoisyModel, obs: np.ndarray) -> int:
         """The arm with the largest θ·x + β·√(xᵀV⁻¹x)."""
-        features = self.user.features
+        features, spare = self.user.features, self.user.x
         features.read(obs)
-        for arm in range(len(self.scores)):
-            which, x = features.model(arm), features.rows[features.of(arm)]
-            self.scores[arm] = dot(model.thetas[which], x)
-            if model.width > 0:
-                self.scores[arm] += model.width * _inverse_norm(model.roots[which], x, self.user.x)
+        with np.errstate(all="ignore"):  # a server's model must not make some users' devices fail
+            for arm in range(len(self.scores)):
+                which, x = features.model(arm), features.rows[features.of(arm)]
+                self.scores[arm] = dot(model.thetas[which], x)
+                if model.width > 0:
+                    self.scores[arm] += model.width * _inverse_norm(model.roots[which], x, spare)
         return argmax(self.scores, self.rng)
 
     def write_exact(self, obs: np.ndarray, action: int, reward: float, out: np.ndarray) -> None:
