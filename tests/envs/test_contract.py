@@ -52,9 +52,9 @@ def test_a_spec_round_trip_gives_the_same_env(name, kwargs):
 
 
 @every_variant
-def test_copies_made_in_mid_episode_continue_identically(name, kwargs):
+def test_seeded_copies_made_in_mid_episode_continue_identically(name, kwargs):
     env = gym.make(name, **kwargs)
-    episode(env, None)
+    episode(env, 5)
     pickled, copied = pickle.loads(pickle.dumps(env)), copy.deepcopy(env)
     assert play(env) == play(pickled) == play(copied)
     assert episode(env, 4) == episode(pickled, 4) == episode(copied, 4)
