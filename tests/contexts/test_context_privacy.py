@@ -226,3 +226,23 @@ def test_bad_arguments_are_named(make, name, value):
 def test_a_tree_too_large_for_memory_is_refused():
     with pytest.raises(ValueError, match="fewer arms or features"):
         Joint(linear(n_arms=50, dim=1000))
+
+
+@pytest.mark.parametrize("uses", [1, 4])
+@pytest.mark.parametrize("make", [Local, Joint], ids=["local", "joint"])
+def test_tight_levels_follow_from_the_noise_that_is_drawn(make, uses):
+    agent = make(table(horizon=333 * uses))
+    if make is Local:  # a report for each use, with noise of its own
+        mu = math.sqrt(uses * 4.5) / agent.device.sigma
+    else:  # every use may enter the same blocks
+        mu = uses * math.sqrt(4.5 * (333 * uses).bit_length()) / agent.tree.scale
+    assert agent.guarantee.rho == pytest.approx(mu**2 / 2)
+    assert exact_delta(mu, agent.guarantee.epsilon_at(1e-8)) == pytest.approx(1e-8, rel=1e-3)
+
+
+@pytest.mark.parametrize(("features", "vectors"), [("user", 1), ("arm", 4)])
+def test_noised_contexts_are_unbiased_at_the_length_of_all_a_users_vectors(features, vectors):
+    """In d dimensions a release has the length radius·√π·Γ((d + 1)/2)/Γ(d/2)/tanh(ε/2)."""
+    env, size = linear(n_arms=4, dim=2, features=features, context_epsilon=1.0), 2 * vectors
+    unit = math.sqrt(math.pi) * math.gamma((size + 1) / 2) / math.gamma(size / 2) / math.tanh(0.5)
+    assert np.linalg.norm(env.reset(seed=0)[0]) == pytest.approx(math.sqrt(vectors) * unit)

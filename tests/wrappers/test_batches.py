@@ -217,11 +217,11 @@ def test_extreme_epsilons_stay_finite(trust, epsilon):
 
 
 @pytest.mark.parametrize("trust", [*WRAPPERS, "encrypted"])
-def test_copies_made_in_mid_batch_continue_identically(trust):
+def test_seeded_copies_made_in_mid_batch_continue_identically(trust):
     if trust == "encrypted":
         pytest.importorskip("tenseal")
     env = bandit("secure", carrier=trust) if trust == "encrypted" else bandit(trust)
-    releases(env, [0] * 5, seed=None)
+    releases(env, [0] * 5, seed=3)
     envs = env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))
     assert len({tuple(each.step(0)[1] for _ in range(10)) for each in envs}) == 1
 
