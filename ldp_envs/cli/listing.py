@@ -3,18 +3,21 @@
 import inspect
 from collections.abc import Mapping
 
+import gymnasium as gym
+
 from ldp_envs.cli.console import print_table
 from ldp_envs.datasets import BUNDLED
 from ldp_envs.mechanisms.base import NUMBER_MECHANISMS
 from ldp_envs.mechanisms.categories import CATEGORY_MECHANISMS
 from ldp_envs.runs.agents import installed_agents
-from ldp_envs.runs.choices import entry_point_of, env_ids
+from ldp_envs.runs.choices import entry_point_of
+from ldp_envs.runs.env_ids import env_ids
 from ldp_envs.wrappers.trust import TRUST_MODELS
 
 
 def list_parts() -> None:
     """Show the environments, mechanisms, trust models, agents and bundled tables."""
-    envs = {name: entry_point_of(name) for name in env_ids()}
+    envs = {name: entry_point_of(gym.spec(name)) for name in env_ids()}
     agents = {name: entry.load() for name, entry in installed_agents().items()}
     groups: dict[str, Mapping[str, object]] = {
         "environment": envs,

@@ -1,6 +1,7 @@
 """`sweep` and `load_results`: a sweep as a data frame, with its report."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,13 +41,15 @@ def sweep(
     if store:
         check_output(store.folder, FILES, wanted.inputs)
     how = Running(store, workers, scheduler, lambda text: print(text, file=sys.stderr))
-    outcome = run_sweep(wanted, how)
+    outcome = run_sweep(wanted, how, whole=curves)
     if store:
         write_report(store, outcome, make_latest=True)
+    for failure in outcome.failures:
+        warnings.warn(failure, stacklevel=2)
     return tidy(outcome.cells, curves)
 
 
 def load_results(folder: str | Path, *, curves: bool = False) -> "pd.DataFrame":
     """The stored results of a sweep, as `sweep` returned them."""
-    _, outcome = read_sweep(folder)
+    _, outcome = read_sweep(folder, whole=curves)
     return tidy(outcome.cells, curves)

@@ -1,15 +1,20 @@
 """Finds an agent by name. Ours come through the same entry-point group as anyone's."""
 
 import functools
+import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
 
+import gymnasium as gym
+
 from ldp_envs.core.protocols import Agent
 from ldp_envs.core.registry import Registry
+from ldp_envs.runs.failures import SignatureError, definition_of
 from ldp_envs.runs.loading import import_object
 
 GROUP = "ldp_envs.agents"
+_METHODS = "act(obs) and update(obs, action, reward, next_obs)"
 
 Factory = Callable[..., Agent]  # called as factory(env, seed=...)
 
@@ -40,6 +45,36 @@ def find_agent(agent: object) -> Factory:
     if not callable(factory):
         raise TypeError(f"{agent!r} is not a class or a factory(env, seed=...)")
     return factory
+
+
+def checked_agent(factory: Factory, env: gym.Env) -> Agent:
+    """The agent of seed 0, once it is clear that it can be called as agents are."""
+    name = agent_name(factory)
+    if fault := _mismatch(factory, env, seed=0):
+        wanted = "__init__(self, env, seed=None)" if isinstance(factory, type) else "(env, seed)"
+        raise _wrong_signature(f"{name} must take {wanted}: {fault}", factory, "__init__")
+    agent = factory(env, seed=0)
+    for method, count in (("act", 1), ("update", 4)):
+        found = getattr(agent, method, None)
+        if fault := _mismatch(found, *range(count)) if callable(found) else "it is missing":
+            text = f"{name} needs {_METHODS}, but its {method} does not fit: {fault}"
+            raise _wrong_signature(text, type(agent), method)
+    return agent
+
+
+def _mismatch(function: Callable[..., object], *args: object, **keywords: object) -> str:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*args, **keywords)
+    except TypeError as error:
+        return str(error)
+    except ValueError:  # code in C may have no signature
+        pass
+    return ""
+
+
+def _wrong_signature(text: str, part: object, method: str) -> SignatureError:
+    place = definition_of(part, method) or definition_of(part, "__init__")
+    return SignatureError(f"{text} ({place})" if place else text)
 
 
 def agent_name(factory: object) -> str:

@@ -8,12 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeGuard
 
 import gymnasium as gym
-from gymnasium.envs.registration import load_env_creator
+from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from ldp_envs.core.registry import build
-from ldp_envs.envs import ENV_IDS
 from ldp_envs.envs.assembly import Privacy, Trust
-from ldp_envs.envs.registration import EntryPoint
 from ldp_envs.mechanisms.custom import AnyMechanism
 from ldp_envs.runs.agents import Factory, agent_name
 from ldp_envs.runs.vary import Level
@@ -32,7 +30,7 @@ class EnvChoice:
         varied: Its value on each axis of `vary`.
     """
 
-    id: str
+    spec: EnvSpec
     title: str
     arguments: Mapping[str, object] = field(default_factory=dict)
     epsilon: float | None = None
@@ -59,17 +57,17 @@ class EnvChoice:
         """The env. A mechanism's class is built to suit the values that the env releases."""
         if not builds_mechanism(self.mechanism):
             keywords: dict[str, Any] = self.keywords()
-            return gym.make(self.id, **keywords)
+            return gym.make(self.spec, **keywords)
         raw = self.without_privacy().make()
         if self.epsilon == math.inf:
-            return raw
+            return replace(self, mechanism=None).make()
         given = {"epsilon": self.epsilon, "delta": self.delta, **_domain_of(raw)}
         built = build(self.mechanism, given=given, fallback={"epsilon": Privacy().level})
         # The env checks that the mechanism has this ε, and takes the δ that it states.
         return replace(self, mechanism=built, delta=None).make()
 
     def without_privacy(self) -> Self:
-        return replace(self, epsilon=math.inf, mechanism=None)
+        return replace(self, epsilon=math.inf, mechanism=None, trust=None)
 
     def without_trust(self) -> Self:
         """With a raw reward at every step, for an agent that is its own curator."""
@@ -105,16 +103,10 @@ def epsilon_of(env: gym.Env) -> float:
     return float(env.get_wrapper_attr("epsilon"))
 
 
-def entry_point_of(env_id: str) -> Callable[..., object]:
+def entry_point_of(spec: EnvSpec) -> Callable[..., object]:
     """What `gym.make` calls for this id."""
-    entry = gym.spec(env_id).entry_point
+    entry = spec.entry_point
     return entry if callable(entry) else load_env_creator(str(entry))
-
-
-def env_ids() -> list[str]:
-    """Ours, and then those that `register` has made."""
-    own = [id for id, spec in gym.registry.items() if isinstance(spec.entry_point, EntryPoint)]
-    return [*ENV_IDS, *own]
 
 
 def builds_mechanism(noise: Noise | None) -> TypeGuard[Callable[..., AnyMechanism]]:

@@ -1,5 +1,7 @@
 """`evaluate`: one agent, one environment, many seeds."""
 
+import functools
+import itertools
 import math
 from collections.abc import Iterable
 
@@ -10,10 +12,12 @@ from ldp_envs.accounting import Guarantee
 from ldp_envs.checks import MAX_SEEDS, check_count
 from ldp_envs.jit import choose_engine
 from ldp_envs.problems.laws import LawArms
-from ldp_envs.runs.agents import Factory, agent_name, find_agent
+from ldp_envs.runs.agents import Factory, agent_name, checked_agent, find_agent
 from ldp_envs.runs.checkpoints import USUAL, check_checkpoints, checkpoint_steps
 from ldp_envs.runs.engines import check_compilable, play_compiled, play_python
+from ldp_envs.runs.gathering import check_memory
 from ldp_envs.runs.pools import cores, in_processes, in_threads
+from ldp_envs.runs.provenance import call_unpacked, portable_if_possible
 from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
 
@@ -50,14 +54,20 @@ def evaluate(
         workers = check_count("workers", workers, 1024)
     engine, stated = inspect_pairing(env, factory, engine)
     steps = checkpoint_steps(feedback(env).horizon or 0, wanted, len(chosen))
+    held = 16 * len(chosen) * (len(steps) + problem_of(env).n_arms)  # the parts, and then the whole
+    check_memory(held, f"{len(chosen):,} seeds", "use fewer, or ldp_envs.sweep, which streams")
     workers = min(workers or (cores() if engine == "compiled" else 1), len(chosen))
     # Several shares for each worker, so that none waits long for the last.
     size = math.ceil(len(chosen) / (8 * workers)) if workers > 1 else len(chosen)
     tasks = [(env, factory, chosen[i : i + size], steps) for i in range(0, len(chosen), size)]
     if engine == "compiled":
         parts = dict(in_threads(play_compiled, tasks, workers))
+    elif workers > 1 and (pack := portable_if_possible(env, factory)):
+        # A process that imported the user's file itself might get other code than is loaded here.
+        play = functools.partial(call_unpacked, play_python, pack)
+        parts = dict(in_processes(play, [task[2:] for task in tasks], workers))
     else:
-        parts = dict(in_processes(play_python, tasks, workers))
+        parts = dict(in_processes(play_python, tasks, 1))
     regret = np.concatenate([parts[i].regret for i in range(len(tasks))])
     pulls = np.concatenate([parts[i].pulls for i in range(len(tasks))])
     return Result(agent_name(factory), chosen, steps, regret, engine, stated, pulls)
@@ -65,12 +75,7 @@ def evaluate(
 
 def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tuple[str, Guarantee]:
     """Check that the agent can play the env. Gives the engine to use and the run's guarantee."""
-    problem = problem_of(env)
-    agent = factory(env, seed=0)
-    if not all(callable(getattr(agent, name, None)) for name in ("act", "update")):
-        raise TypeError(
-            f"{agent_name(factory)} needs act(obs) and update(obs, action, reward, next_obs)"
-        )
+    problem, agent = problem_of(env), checked_agent(factory, env)
     if isinstance(problem, LawArms) and (bounds := getattr(agent, "clips_to", None)):
         problem.check_clipping(bounds[0], bounds[1], agent_name(factory))
     own = getattr(agent, "guarantee", None)
@@ -81,6 +86,10 @@ def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tup
 def seed_list(seeds: int | Iterable[int]) -> tuple[int, ...]:
     if not isinstance(seeds, Iterable) or not np.iterable(seeds) or isinstance(seeds, str):
         return tuple(range(check_count("seeds", seeds, MAX_SEEDS)))
-    chosen = tuple(check_count("each seed", seed, least=0) for seed in seeds)
-    check_count("the number of seeds", len(chosen), MAX_SEEDS)
+    chosen = tuple(
+        check_count("each seed", s, least=0) for s in itertools.islice(seeds, MAX_SEEDS + 1)
+    )
+    if not 1 <= len(chosen) <= MAX_SEEDS:
+        got = "more" if chosen else "none"
+        raise ValueError(f"the number of seeds must be from 1 to {MAX_SEEDS:,}, got {got}")
     return chosen

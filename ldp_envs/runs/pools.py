@@ -1,15 +1,30 @@
-"""Three ways to run tasks side by side. Each yields `(task's index, result)` as they finish."""
+"""Three ways to run tasks side by side. Each yields `(task's index, result)` as they finish.
 
+Tasks are taken only as workers become free, so results never pile up in memory.
+"""
+
+import concurrent.futures
+import contextlib
+import itertools
+import logging
+import signal
 import threading
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import TypeVar
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, TypeVar
 
 from ldp_envs.checks import import_extra
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 T = TypeVar("T")
-Tasks = Sequence[tuple[object, ...]]  # the arguments of each call
+Tasks = Iterable[tuple[object, ...]]  # the arguments of each call
 Finished = Generator[tuple[int, T], None, None]
+
+_WAKE_SECONDS = 0.5  # on Windows, a longer wait would not hear Ctrl-C
+_AHEAD = 4  # tasks under way for each worker
 
 
 def cores() -> int:
@@ -23,38 +38,95 @@ def in_threads(function: Callable[..., T], tasks: Tasks, workers: int) -> Finish
     if workers == 1:
         yield from ((i, function(*task)) for i, task in enumerate(tasks))
         return
-    stop = threading.Event()
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            futures = {pool.submit(function, *task, stop): i for i, task in enumerate(tasks)}
-            for future in as_completed(futures):
-                yield futures.pop(future), future.result()
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
+    stop, pool = threading.Event(), ThreadPoolExecutor(workers)
+    try:
+        started = (pool.submit(_numbered, i, function, *(*t, stop)) for i, t in enumerate(tasks))
+        yield from _as_finished(started, lambda: workers)
+    finally:
+        stop.set()
+        pool.shutdown(wait=False, cancel_futures=True)  # a thread that compiles hears nothing
 
 
 def in_processes(function: Callable[..., T], tasks: Tasks, workers: int) -> Finished[T]:
     """With one worker, it runs in this process."""
     import joblib
 
-    parallel = joblib.Parallel(workers, return_as="generator_unordered", max_nbytes=None)
-    return parallel(joblib.delayed(_numbered)(i, function, *task) for i, task in enumerate(tasks))
-
-
-def on_dask(function: Callable[..., T], tasks: Tasks, address: str) -> Finished[T]:
-    """The scheduler runs a task again if its worker dies."""
-    distributed = import_extra("distributed", "dask")
+    if workers == 1:
+        yield from in_threads(function, tasks, 1)
+        return
+    with joblib.parallel_config("loky", initializer=_leave_ctrl_c_to_parent):
+        parallel = joblib.Parallel(workers, return_as="generator_unordered", max_nbytes=None)
+    results = parallel(joblib.delayed(_numbered)(i, function, *t) for i, t in enumerate(tasks))
     try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except OSError as error:
-        raise OSError(f"no Dask scheduler answers at {address}") from error
-    with client:
-        futures = (
-            client.submit(_numbered, i, function, *task, pure=False) for i, task in enumerate(tasks)
-        )
-        for future in distributed.as_completed(futures, loop=client.loop):
-            yield future.result()
+        while result := next(results, None):
+            yield result
+    finally:
+        with warnings.catch_warnings():  # joblib remarks on the tasks that were given up
+            warnings.simplefilter("ignore", UserWarning)
+            results.close()
+
+
+def on_dask(
+    function: Callable[..., T], tasks: Tasks, address: str, say: Callable[[str], None]
+) -> Finished[T]:
+    """The scheduler runs a task again if its worker dies. With no workers, it waits for some."""
+    with _dask_client(address) as client:
+        pool, had_workers = client.get_executor(pure=False), True
+
+        def workers() -> int:
+            nonlocal had_workers
+            if client.status != "running":
+                raise ConnectionError
+            threads = sum(client.nthreads().values())
+            if had_workers and not threads:
+                say(f"The scheduler has no workers. Waiting for one: dask worker {address}")
+            had_workers = threads > 0
+            return max(threads, 16)  # a cluster that adapts grows only while tasks are waiting
+
+        started = (pool.submit(_numbered, i, function, *task) for i, task in enumerate(tasks))
+        yield from _as_finished(started, workers)
+
+
+@contextlib.contextmanager
+def _dask_client(address: str) -> Iterator["Client"]:
+    distributed = import_extra("distributed", "dask")
+    logs = [logging.getLogger(name) for name in ("distributed", "distributed.client", "tornado")]
+    levels = [log.level for log in logs]
+    for log in logs:  # they print a traceback for each part that notices a lost connection
+        log.setLevel(logging.CRITICAL + 1)
+    try:
+        try:
+            client = distributed.Client(address, timeout=10, set_as_default=False)
+        except OSError as error:
+            raise OSError(f"no Dask scheduler answers at {address}") from error
+        with client:
+            try:
+                yield client
+            except Exception as error:
+                lost = isinstance(error, OSError | concurrent.futures.CancelledError)
+                if lost or client.status != "running":
+                    raise OSError(f"lost the Dask scheduler at {address}") from error
+                raise
+    finally:
+        for log, level in zip(logs, levels, strict=True):
+            log.setLevel(level)
+
+
+def _as_finished(
+    started: Iterator[Future[tuple[int, T]]], workers: Callable[[], int]
+) -> Finished[T]:
+    """`started` starts a task each time that it is asked for one."""
+    running: set[Future[tuple[int, T]]] = set()
+    while True:
+        running.update(itertools.islice(started, max(_AHEAD * workers() - len(running), 0)))
+        if not running:
+            return
+        done, running = concurrent.futures.wait(running, _WAKE_SECONDS, "FIRST_COMPLETED")
+        yield from (future.result() for future in done)
+
+
+def _leave_ctrl_c_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _numbered(index: int, function: Callable[..., T], *args: object) -> tuple[int, T]:

@@ -1,28 +1,24 @@
 """Which code and data stand behind a result, and how to carry a user's code to a worker."""
 
-import ast
-import contextlib
 import functools
 import hashlib
-import importlib.util
 import inspect
-import site
+import pickle
 import sys
-import sysconfig
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from importlib import metadata
-from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
 import cloudpickle
 import numpy as np
 
 from ldp_envs.jit.marks import OUR_PACKAGES, source_hash
+from ldp_envs.runs.fingerprint import fingerprint, is_installed
 
+T = TypeVar("T")
 Json: TypeAlias = "Mapping[str, Json] | Sequence[Json] | str | float | None"
-
-_INSTALLED = tuple({sysconfig.get_path("stdlib"), *site.getsitepackages()})
 
 
 @functools.cache
@@ -46,10 +42,8 @@ def describe(value: object) -> Json:
         return {str(key): describe(item) for key, item in value.items()}
     if isinstance(value, functools.partial):
         return describe([value.func, value.args, value.keywords])
-    code: Any = value if inspect.isclass(value) or inspect.isfunction(value) else type(value)
-    name = f"{code.__module__}:{code.__qualname__}"
-    on_disk = code is value and code.__module__ != "__main__" and "<" not in name
-    return {"object": name, "source": _source_of(code), "state": "" if on_disk else _state(value)}
+    code = value if inspect.isclass(value) or inspect.isfunction(value) else type(value)
+    return {"object": f"{code.__module__}:{code.__qualname__}", "state": fingerprint(value)}
 
 
 def digest(*chunks: bytes) -> str:
@@ -58,7 +52,7 @@ def digest(*chunks: bytes) -> str:
 
 def portable(*objects: object) -> bytes:
     """A pickle with the user's own modules inside, so that a worker needs none of their files."""
-    own = [module for name, module in list(sys.modules.items()) if _is_users(name, module)]
+    own = [module for name, module in list(sys.modules.items()) if is_users(name, module)]
     added = [m for m in own if m.__name__ not in cloudpickle.list_registry_pickle_by_value()]
     for module in added:
         cloudpickle.register_pickle_by_value(module)
@@ -69,64 +63,27 @@ def portable(*objects: object) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-@functools.cache  # a file can be edited later; the class that was loaded from it cannot
-def _source_of(code: Callable[..., object]) -> str:
-    """A hash of the files that define `code`, and of the user's files that those import."""
-    names = [part.__module__ for part in getattr(code, "__mro__", [code])]
-    sources: dict[str, bytes] = {}
-    while names:
-        name = names.pop()
-        package, file = name.partition(".")[0], _file_of(name)
-        if package in OUR_PACKAGES:
-            sources[package] = source_hash(importlib.import_module(package).__name__).encode()
-        elif file and name not in sources and name != "__main__" and package not in versions():
-            sources[name] = Path(file).read_bytes()
-            home = name if Path(file).stem == "__init__" else name.rpartition(".")[0]
-            names += [n for n in _imports(sources[name], home) if _is_followed(n, package)]
-    return digest(*(sources[name] for name in sorted(sources)))
+def portable_if_possible(*objects: object) -> bytes | None:
+    """For other processes on this machine, without which a run is only slower."""
+    try:
+        return portable(*objects)
+    except (TypeError, pickle.PicklingError) as error:
+        warnings.warn(
+            f"Running on one core, because the parts cannot be copied: {error}", stacklevel=2
+        )
+        return None
 
 
-def _imports(source: bytes, package: str) -> list[str]:
-    names: list[str] = []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
-    return names
+def call_unpacked(function: Callable[..., T], pack: bytes, *arguments: object) -> T:
+    """In a worker: the objects of a `portable` pack come first among the arguments."""
+    return function(*pickle.loads(pack), *arguments)
 
 
-def _is_followed(name: str, package: str) -> bool:
-    top = name.partition(".")[0]
-    return top in (*OUR_PACKAGES, package) or not _is_installed(_file_of(top))
-
-
-def _file_of(name: str) -> str:
-    file = getattr(sys.modules.get(name), "__file__", None)
-    if file is None:  # imported inside a function that has not run yet
-        with contextlib.suppress(ImportError, ValueError, AttributeError):
-            file = getattr(importlib.util.find_spec(name), "origin", None)
-    return file if isinstance(file, str) and file.endswith(".py") else ""
-
-
-def _is_installed(file: str) -> bool:
-    return file.startswith(_INSTALLED) or "-packages" in file
-
-
-def _is_users(name: str, module: object) -> bool:
+def is_users(name: str, module: object) -> bool:
+    """Whether this entry of `sys.modules` is from a file of the user's, and not installed."""
     if not isinstance(module, ModuleType):
         return False
     file = vars(module).get("__file__")
     if not isinstance(file, str) or not file.endswith(".py") or module.__name__ != name:
         return False
-    return not _is_installed(file) and name.partition(".")[0] not in (*OUR_PACKAGES, "__main__")
-
-
-def _state(value: object) -> str:
-    """A hash of an instance, a closure or a notebook's class, with the user's code that it uses."""
-    pickled = portable(value)
-    # cloudpickle tags each class with a random id, which would make every run look new.
-    for tag in list(getattr(cloudpickle.cloudpickle, "_DYNAMIC_CLASS_TRACKER_BY_ID", ())):
-        pickled = pickled.replace(tag.encode(), b"")
-    return digest(pickled)
+    return not is_installed(file) and name.partition(".")[0] not in (*OUR_PACKAGES, "__main__")

@@ -113,10 +113,14 @@ class Curves:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A sweep with the curves of each cell that has finished seeds."""
+    """A sweep with the curves of each cell that has finished seeds.
+
+    `failures` says which cells were left out because a user's code failed, and why.
+    """
 
     manifest: Manifest
     cells: Sequence[Curves]
+    failures: Sequence[str] = ()
 
 
 def _fields_of(kind: type, stored: Mapping[str, Any]) -> dict[str, Any]:

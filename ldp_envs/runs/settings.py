@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import math
+import os
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -11,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
-from ldp_envs.checks import check_choice, check_epsilon
+from ldp_envs.checks import check_choice, check_count, check_epsilon
+from ldp_envs.envs import ENV_IDS
 from ldp_envs.envs.assembly import Trust
 from ldp_envs.runs.agents import agent_name, find_agent, with_parameters
 from ldp_envs.runs.checkpoints import USUAL, Checkpoints, check_checkpoints
@@ -22,16 +25,19 @@ from ldp_envs.runs.choices import (
     Noise,
     builds_mechanism,
     entry_point_of,
-    env_ids,
 )
+from ldp_envs.runs.env_ids import find_env
 from ldp_envs.runs.evaluation import seed_list
-from ldp_envs.runs.loading import import_module_of, imported
+from ldp_envs.runs.failures import CodeError, wants_traceback
+from ldp_envs.runs.loading import imported
 from ldp_envs.runs.vary import Level, check_vary, points
 from ldp_envs.wrappers.trust import TRUST_MODELS, is_trust_model
 
 Settings = Mapping[str, Any]  # as the user wrote them, not yet checked
 
 DEFAULT_ENV = "PrivateBandit-v0"
+TABLE_ENV = "PrivateDatasetBandit-v0"
+_MAX_CELLS = 100_000
 _FOR_EVERY_ENV = ("epsilon", "trust", "mechanism", "delta", "horizon", "vary")
 _KEYS = ("envs", "agents", *_FOR_EVERY_ENV, "seeds", "checkpoints")
 
@@ -44,6 +50,7 @@ class Sweep:
     agents: tuple[AgentChoice, ...]
     seeds: tuple[int, ...]
     checkpoints: Checkpoints = USUAL
+    failures: tuple[str, ...] = ()  # one for each agent whose file could not be run
 
     @property
     def inputs(self) -> list[object]:
@@ -56,19 +63,32 @@ def parse_sweep(settings: Settings, usual_epsilons: Sequence[float | None] = (No
 
     `usual_epsilons` is the axis where the settings have none and no part brings its own ε.
     """
-    for key in settings:
+    for key in settings.keys() - _KEYS:
+        if any(key in (_keywords_of(entry_point_of(find_env(id))) or ()) for id in ENV_IDS):
+            raise ValueError(f"{key} is an argument of an env, so put it in a table of envs")
         check_choice("setting", key, _KEYS)
     seeds = tuple(dict.fromkeys(seed_list(settings.get("seeds", 100))))
     named = _listed(settings["agents"], "agents") if "agents" in settings else []
     shared = {key: settings[key] for key in _FOR_EVERY_ENV if key in settings}
     envs = tuple(_env_choices(env_tables(settings), shared, usual_epsilons))
-    agents = tuple(choice for spec in named for choice in agent_choices(spec))
-    return Sweep(envs, agents, seeds, check_checkpoints(settings.get("checkpoints", USUAL)))
+    agents, failures = list[AgentChoice](), list[str]()
+    for spec in named:
+        try:
+            agents += agent_choices(spec)
+        except CodeError as error:
+            if wants_traceback():
+                raise
+            failures.append(f"{error}.")
+    if failures and not agents:
+        raise CodeError(" ".join(failures))
+    check_count("the number of cells", len(envs) * max(len(agents), 1), _MAX_CELLS)
+    checkpoints = check_checkpoints(settings.get("checkpoints", USUAL))
+    return Sweep(envs, tuple(agents), seeds, checkpoints, tuple(failures))
 
 
 def read_settings(file: str | Path) -> dict[str, Any]:
-    """A TOML file's settings. A data file that lies beside it is found from anywhere."""
-    path = Path(file)
+    """A TOML file's settings. A file of data or code that lies beside it is found from anywhere."""
+    path = Path(file).expanduser()
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
@@ -76,7 +96,7 @@ def read_settings(file: str | Path) -> dict[str, Any]:
     envs = settings.get("envs", [])
 
     def beside(data: object) -> object:
-        return str(file) if (file := path.parent / str(data)).is_file() else data
+        return str(file) if (file := path.parent / Path(str(data)).expanduser()).is_file() else data
 
     for table in [settings, *(envs if isinstance(envs, list) else [envs])]:
         if isinstance(table, dict):
@@ -84,13 +104,27 @@ def read_settings(file: str | Path) -> dict[str, Any]:
                 table["data"] = beside(table["data"])
             if "data" in (vary := check_vary(table.get("vary", {}))):
                 table["vary"]["data"] = [*map(beside, vary["data"])]
-    return settings
+    return _with_code_beside(settings, path.parent)
+
+
+def _with_code_beside(setting: Any, folder: Path) -> Any:
+    """The setting, with each path to code that lies in the folder made to lead there."""
+    if isinstance(setting, dict):
+        return {key: _with_code_beside(value, folder) for key, value in setting.items()}
+    if isinstance(setting, list):
+        return [_with_code_beside(value, folder) for value in setting]
+    if isinstance(setting, str) and ":" in setting and folder.resolve() != Path.cwd().resolve():
+        module, _, name = setting.rpartition(":")
+        if os.path.isfile(file := folder / f"{module.removesuffix('.py')}.py"):  # noqa: PTH113
+            return f"{file}:{name}"
+    return setting
 
 
 def env_tables(settings: Settings) -> list[dict[str, Any]]:
     """The `envs` setting in its long form: a new table for each, with an `id`."""
     specs = _listed(settings.get("envs", DEFAULT_ENV), "envs")
-    return [{"id": DEFAULT_ENV, **s} if isinstance(s, Mapping) else {"id": s} for s in specs]
+    tables = [dict(spec) if isinstance(spec, Mapping) else {"id": spec} for spec in specs]
+    return [{"id": TABLE_ENV if "data" in table else DEFAULT_ENV, **table} for table in tables]
 
 
 def agent_choices(spec: object) -> Iterator[AgentChoice]:
@@ -101,12 +135,17 @@ def agent_choices(spec: object) -> Iterator[AgentChoice]:
     agent = table.pop("name")
     factory = find_agent(agent)
     name = agent.strip() if isinstance(agent, str) else agent_name(agent)
-    if (accepted := _keywords_of(factory)) is not None:
+    accepted = _keywords_of(factory)
+    for key in {"epsilon", "delta"} & set(table):
+        explores = key == "epsilon" and "explore_rate" in (accepted or ())
+        hint = "; its chance of exploring is explore_rate" if explores else ""
+        raise ValueError(f"{key} is privacy, so set it for the whole sweep, not for {name}{hint}")
+    if accepted is not None:
         known = ["name", *(key for key in accepted[1:] if key != "seed")]
         _check_keys(f"parameter of {name}", table, known)
-    for key in {"epsilon", "delta"} & set(table):
-        raise ValueError(f"set {key} for the whole sweep, not for {name}")
-    for values in itertools.product(*(_listed(table[key], key) for key in table)):
+    axes = [_listed(table[key], key) for key in table]
+    check_count(f"the number of variants of {name}", math.prod(map(len, axes)), _MAX_CELLS)
+    for values in itertools.product(*axes):
         parameters = dict(zip(table, values, strict=True))
         yield AgentChoice(with_parameters(name, parameters), factory, parameters)
 
@@ -115,9 +154,12 @@ def _env_choices(
     tables: list[dict[str, Any]], shared: Settings, usual_epsilons: Sequence[float | None]
 ) -> Iterator[EnvChoice]:
     """Each env at each point of its axes. Its own settings win over the shared ones."""
-    ids, titles = _find_envs([str(table.pop("id")) for table in tables]), Counter[str]()
-    for env_id, table in zip(ids, tables, strict=True):
-        accepted = _keywords_of(entry_point_of(env_id))
+    titles = Counter[str]()
+    for table in tables:
+        spec = find_env(str(table.pop("id")))
+        env_id, accepted = spec.id, _keywords_of(entry_point_of(spec))
+        for key in (table.keys() & _KEYS) - {*_FOR_EVERY_ENV, *(accepted or table)}:
+            raise ValueError(f"{key} is for the whole sweep; in TOML, put it above [[envs]]")
         own_axes = check_vary(table.pop("vary", {}))
         inherited = {name: value for name, value in shared.items() if name not in own_axes}
         axes = check_vary(inherited.pop("vary", {})) | own_axes
@@ -130,24 +172,26 @@ def _env_choices(
         if titles[title] > 1:
             title += f" ({titles[title]})"
         for arguments, varied in points(axes, inherited | table):
-            yield from _privacy_choices(env_id, title, arguments, varied, usual_epsilons)
+            yield from _privacy_choices(spec, title, arguments, varied, usual_epsilons)
 
 
 def _privacy_choices(
-    env_id: str,
+    spec: EnvSpec,
     title: str,
     arguments: dict[str, Any],
     varied: Mapping[str, Level],
     usual_epsilons: Sequence[float | None],
 ) -> Iterator[EnvChoice]:
     """One env at each trust and ε."""
-    accepted = _keywords_of(entry_point_of(env_id))
+    accepted = _keywords_of(entry_point_of(spec))
     trusts = [_trust(value) for value in _listed(arguments.pop("trust", None), "trust")]
     if accepted is not None and "trust" not in accepted:
         if trusts != [None] and "local" not in trusts:
-            raise ValueError(f"{env_id} has local trust only, got trust={trusts}")
+            raise ValueError(f"{spec.id} has local trust only, got trust={trusts}")
         trusts = [None]
     given = [_epsilon(value) for value in _listed(arguments.pop("epsilon", None), "epsilon")]
+    if None in given and len(given) > 1:
+        raise ValueError("epsilon holds None; for no privacy write inf")
     delta, mechanism = arguments.pop("delta", None), _noise(arguments.pop("mechanism", None))
     # A curator calibrates its own noise, so on an axis the mechanism is for the other points.
     with_mechanism = [trust for trust in trusts if _takes(trust, "mechanism")] or trusts
@@ -155,7 +199,7 @@ def _privacy_choices(
         noise = mechanism if trust in with_mechanism else None
         usual = given == [None] and not _brings_epsilon(trust, noise)
         for epsilon in usual_epsilons if usual else given:
-            yield EnvChoice(env_id, title, arguments, epsilon, delta, trust, noise, varied)
+            yield EnvChoice(spec, title, arguments, epsilon, delta, trust, noise, varied)
 
 
 def _takes(trust: Trust | None, argument: str) -> bool:
@@ -169,22 +213,6 @@ def _brings_epsilon(trust: Trust | None, noise: Noise | None) -> bool:
     if _takes(trust, "mechanism"):
         return not isinstance(noise, str | None)
     return not _takes(trust, "epsilon")
-
-
-def _find_envs(paths: list[str]) -> list[str]:
-    """The id of each "Id-v0" or "module:Id-v0". Importing the module registers its ids."""
-    ids, homes = [], dict[str, str]()
-    for path in paths:
-        module, _, env_id = path.rpartition(":")
-        if module:
-            home = import_module_of(path).__name__
-            if homes.setdefault(env_id, home) != home:
-                raise ValueError(f"{homes[env_id]} and {home} both have {env_id}; rename one")
-        try:
-            ids.append(check_choice("env", env_id, env_ids()))
-        except ValueError as error:
-            raise ValueError(f"{error}, or module:Id if your module registers it") from None
-    return ids
 
 
 def _trust(value: object) -> Trust | None:
@@ -208,7 +236,9 @@ def _noise(value: object) -> Noise | None:
 def _epsilon(value: object) -> float | None:
     if value is None:
         return None
-    return check_epsilon(math.inf if value == "inf" else value, allow_inf=True)
+    return check_epsilon(
+        math.inf if str(value).lower() in ("inf", "none") else value, allow_inf=True
+    )
 
 
 def _keywords_of(function: Callable[..., object]) -> list[str] | None:
@@ -223,7 +253,9 @@ def _check_keys(what: str, given: Iterable[str], known: Collection[str]) -> None
 
 
 def _listed(value: object, name: str) -> list[Any]:
-    items = list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
-    if not items:
+    if not isinstance(value, list | tuple | range | np.ndarray):
+        return [value]
+    if not len(value):
         raise ValueError(f"{name} is empty")
-    return items
+    check_count(f"the number of values of {name}", len(value), _MAX_CELLS)
+    return list(value)

@@ -14,13 +14,16 @@ Format 1 is the same, but its records lack `varied` and `checkpoints`.
 import contextlib
 import io
 import json
+import shutil
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ldp_envs.runs.files import write_atomically
+from ldp_envs.runs.gathering import Gathering
 from ldp_envs.runs.provenance import digest
 from ldp_envs.runs.records import Curves, Manifest, Outcome
 
@@ -54,9 +57,8 @@ class Store:
         name = f"{digest(seeds.encode())}.npz"
         write_atomically(self.root / "pieces" / piece.record.key / name, buffer.getvalue())
 
-    def read_pieces(self, key: str, repair: bool) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-        """A cell's checkpoints and each stored seed's regret. `repair` deletes damaged files."""
-        steps, rows = np.zeros(0, np.int64), dict[int, np.ndarray]()
+    def read_pieces(self, key: str, repair: bool) -> Iterator[tuple[list[int], np.ndarray]]:
+        """The seeds and regret of each of a cell's pieces. `repair` deletes damaged files."""
         for path in sorted((self.root / "pieces" / key).glob("*.npz")):
             try:
                 with np.load(io.BytesIO(path.read_bytes())) as piece:  # zip checks each CRC
@@ -69,29 +71,39 @@ class Store:
                 whole = False
             if whole:
                 _check_format(about["format"], path)
-                steps = own_steps
-                rows.update(zip(seeds, regret, strict=True))
+                yield seeds, regret
             else:
                 outcome = "will be computed again" if repair else "was left out"
                 warnings.warn(f"{path} is damaged and {outcome}", stacklevel=2)
                 if repair:
                     path.unlink(missing_ok=True)
-        return steps, rows
+
+    def check_room(self, numbers: int) -> None:
+        """Refuse a sweep whose pieces cannot fit on the disk."""
+        if 8 * numbers > (free := shutil.disk_usage(self.root).free):
+            raise ValueError(
+                f"this sweep would store {8 * numbers / 1e9:,.1f} GB in {self.folder}, where "
+                f"{free / 1e9:,.1f} GB are free; use fewer seeds or checkpoints"
+            )
 
 
-def read_sweep(path: str | Path) -> tuple[Store, Outcome]:
-    """A folder's latest sweep, or an earlier one by its file. Unfinished seeds are left out."""
+def read_sweep(path: str | Path, whole: bool = False) -> tuple[Store, Outcome]:
+    """A folder's latest sweep, or an earlier one by its file. Unfinished seeds are left out.
+
+    `whole` is as for `Gathering`.
+    """
     path = Path(path).expanduser()
     by_file = path.is_file() and path.resolve().parent.name == "sweeps"
     store = Store(path.resolve().parents[2] if by_file else path)
     file = path if by_file else store.latest
     if not file.is_file():
         raise ValueError(f"{path} holds no stored results; make some with ldp-envs run --out")
-    manifest, cells = _read_manifest(file), []
-    for record in manifest.cells:
-        steps, rows = store.read_pieces(record.key, repair=False)
-        if seeds := [seed for seed in manifest.seeds if seed in rows]:
-            cells.append(Curves(record, seeds, steps, np.array([rows[seed] for seed in seeds])))
+    manifest = _read_manifest(file)
+    gathered = Gathering(manifest.cells, manifest.seeds, whole)
+    for key in gathered.cells:
+        for seeds, regret in store.read_pieces(key, repair=False):
+            gathered.add(key, seeds, regret)
+    cells = list(gathered.curves(manifest.cells))
     done, total = sum(len(cell.seeds) for cell in cells), len(manifest.cells) * len(manifest.seeds)
     if not done:
         raise ValueError(f"{path} holds no finished runs yet; run the sweep again")
