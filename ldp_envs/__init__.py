@@ -3,8 +3,11 @@
 Importing the package registers the ids, such as `PrivateBandit-v0`.
 """
 
+import sys
+
 from ldp_envs import envs as envs
 from ldp_envs._style import use_style
+from ldp_envs._symbols import spell_symbols
 from ldp_envs.accounting import Guarantee
 from ldp_envs.core.data_use import DataUse
 from ldp_envs.core.errors import CannotPlayError
@@ -21,6 +24,8 @@ from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.batches import BatchRelease
 from ldp_envs.wrappers.queries import GroundTruth, data_use, feedback, ground_truth, guarantee
 from ldp_envs.wrappers.trust import TrustModel
+
+spell_symbols(sys.stdout)  # so that printing a guarantee works in any encoding
 
 __version__ = "0.1.0"
 

@@ -1,15 +1,16 @@
 """The `ldp-envs` command: one file a command, which parses and prints and computes nothing."""
 
-import io
-import os
 import sys
 import warnings
 from collections.abc import Sequence
 
 import typer
 
+from ldp_envs._symbols import spell_symbols
 from ldp_envs.cli import audit, histogram, listing, play, report, reproduce, run, suite
 from ldp_envs.cli.console import errors
+from ldp_envs.cli.options import Command
+from ldp_envs.runs.failures import describe_failure, users_line, wants_traceback
 
 app = typer.Typer(
     help="Bandit problems with differentially private feedback.",
@@ -25,32 +26,38 @@ app.command()(audit.audit)
 app.command()(suite.suite)
 app.command("list")(listing.list_parts)
 app.add_typer(reproduce.app, name="reproduce")
+for _command in (*app.registered_commands, *reproduce.app.registered_commands):
+    _command.cls = Command
 
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Any error becomes one line."""
     args = list(sys.argv[1:] if args is None else args) or ["--help"]
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no ε
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        spell_symbols(stream, otherwise="replace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: errors.print(f"warning: {message}")
             return app(args, prog_name="ldp-envs", standalone_mode=False) or 0
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt:
         return 130
-    except Exception as error:
-        if os.environ.get("LDP_ENVS_DEBUG"):
+    except (Exception, SystemExit) as raised:
+        # typer turns an EOFError into an Abort, and a reader that has gone into an exit.
+        error = (isinstance(raised, typer.Abort) and raised.__cause__) or raised
+        if isinstance(error, SystemExit) and isinstance(error.__context__, BrokenPipeError):
+            return 1
+        if wants_traceback():
             raise
         errors.print(f"error: {' '.join(_explain(error).split())}")
         return 2
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: BaseException) -> str:
     if hasattr(error, "format_message"):  # a usage error
         return str(error.format_message())
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, ValueError | TypeError | OSError | ImportError):
-        return str(error)
-    return f"{type(error).__name__}: {error} (set LDP_ENVS_DEBUG=1 for the traceback)"
+        return f"{error} ({place})" if (place := users_line(error)) else str(error)
+    return f"{describe_failure(error)}; set LDP_ENVS_DEBUG=1 for the traceback"

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
+from ldp_envs._symbols import as_printed
+
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 _wide = Console(markup=False, highlight=False, emoji=False, width=160)  # for tables sent to a file
@@ -20,9 +22,13 @@ def print_table(
     """The first `text_columns` columns are aligned left and the rest, numbers, right."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for i, name in enumerate(header):
-        table.add_column(name, justify="left" if i < text_columns else "right", overflow="fold")
+        table.add_column(
+            as_printed(name, out.encoding),
+            justify="left" if i < text_columns else "right",
+            overflow="fold",
+        )
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*(as_printed(cell, out.encoding) for cell in row))
     (out if out.is_terminal else _wide).print(table, soft_wrap=False)
 
 

@@ -29,4 +29,5 @@ def print_results(outcome: Outcome) -> None:
         print_table(*tables.readable(rows))
         out.print("\n".join(tables.guarantees(rows)) + "\n")
     for note in outcome.manifest.notes:
-        out.print(note)
+        if note not in outcome.failures:  # those come last, as the error
+            out.print(note)

@@ -1,6 +1,5 @@
 """`ldp-envs run`."""
 
-import ast
 import math
 from pathlib import Path
 from typing import Annotated
@@ -8,27 +7,32 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ldp_envs.cli.console import errors, print_written, progress
+from ldp_envs.cli.options import items, parse_assignments, parse_count, parse_epsilon, parse_value
 from ldp_envs.cli.report import print_results
 from ldp_envs.reports.report import FILES, write_report
+from ldp_envs.runs.failures import CodeError
 from ldp_envs.runs.output import check_output
-from ldp_envs.runs.settings import env_tables, parse_sweep, read_settings
+from ldp_envs.runs.settings import TABLE_ENV, env_tables, parse_sweep, read_settings
 from ldp_envs.runs.store import Store
 from ldp_envs.runs.sweeps import Running, run_sweep
 
 FIRST_RUN_MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 FIRST_RUN_HORIZON = 20_000
 EPSILONS = [0.5, 1.0, math.inf]
+_CHOOSE_THE_ARMS = {"means", "n_arms", "instance_seed", "gap"}
+
+Many = list[str] | None  # with commas, or by repeating the option
 
 
 def run(
     file: Annotated[Path | None, Argument(help="A sweep in TOML; options override it.")] = None,
-    env: Annotated[str | None, Option(help="An id from `ldp-envs list`, or module:Id.")] = None,
+    envs: Annotated[Many, Option("--env", help="An id from `ldp-envs list`, or module:Id.")] = None,
     data: Annotated[str | None, Option(help="A CSV, TSV or xlsx file, or a bundled table.")] = None,
     label: Annotated[str | None, Option(help="The column of --data to predict.")] = None,
-    agents: Annotated[str | None, Option(help="Names or module:Class, with commas.")] = None,
-    epsilon: Annotated[str | None, Option(help="With commas; 0.5,1,inf by default.")] = None,
+    agents: Annotated[Many, Option(help="Names or module:Class, with commas.")] = None,
+    epsilon: Annotated[Many, Option(help="With commas; 0.5,1,inf by default.")] = None,
     trust: Annotated[
-        str | None, Option(help="Any of local,central,shuffle,secure, or module:Class.")
+        Many, Option(help="Any of local,central,shuffle,secure, or module:Class.")
     ] = None,
     mechanism: Annotated[str | None, Option(help="A name or module:Class.")] = None,
     delta: Annotated[float | None, Option(help="For Gaussian noise and shuffling.")] = None,
@@ -45,22 +49,21 @@ def run(
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
 ) -> None:
     """Measure what privacy costs each agent. With no arguments: four agents on five arms."""
-    arguments = dict(map(parse_assignment, assignments or []))
+    arguments = parse_assignments(assignments or [])
+    ids = items(envs or [])
     if data is not None:
-        if env not in (None, "PrivateDatasetBandit-v0"):
-            raise ValueError("give --env or --data, not both")
-        env, arguments["data"] = "PrivateDatasetBandit-v0", data
+        ids, arguments["data"] = ids or [TABLE_ENV], data
     if label is not None:
-        if env != "PrivateDatasetBandit-v0":
+        if data is None and TABLE_ENV not in ids:
             raise ValueError("--label needs --data")
         arguments["label"] = label
     options = {
-        "agents": _items(agents),
-        "epsilon": epsilon if epsilon is None else [*map(parse_value, _items(epsilon) or [])],
-        "trust": _items(trust),
+        "agents": agents and items(agents),
+        "epsilon": [*map(parse_epsilon, items(epsilon))] if epsilon else None,
+        "trust": trust and items(trust),
         "mechanism": mechanism,
         "delta": delta,
-        "horizon": horizon if horizon is None else parse_value(horizon),
+        "horizon": horizon if horizon is None else parse_count(horizon),
         "seeds": seeds,
         "checkpoints": checkpoints if checkpoints is None else parse_value(checkpoints),
     }
@@ -69,10 +72,10 @@ def run(
         raise ValueError(f"give --{name} or --set {name}, not both")
 
     settings = {} if file is None else read_settings(file)
-    if env is not None:
-        settings["envs"] = [{"id": env}]
+    if ids:
+        settings["envs"] = ids
     elif file is None:
-        own_arms = arguments.keys() & {"means", "n_arms", "instance_seed"}
+        own_arms = arguments.keys() & _CHOOSE_THE_ARMS
         settings["envs"] = [{} if own_arms else {"means": FIRST_RUN_MEANS}]
         settings["horizon"] = FIRST_RUN_HORIZON
     settings["envs"] = [  # the command line wins over each env's own values too
@@ -88,27 +91,5 @@ def run(
     print_results(outcome)
     write_report(store, outcome, make_latest=True)
     print_written(store.folder / name for name in FILES)
-
-
-def parse_assignment(text: str) -> tuple[str, object]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ValueError(f"--set takes NAME=VALUE, such as n_arms=5, got {text!r}")
-    return name.strip().replace("-", "_"), parse_value(value)
-
-
-def parse_value(text: str) -> object:
-    """A number, a list of numbers, true, false or none; anything else stays text."""
-    text = text.strip()
-    words = {"true": True, "false": False, "none": None, "inf": math.inf, "∞": math.inf}
-    if text.lower() in words:
-        return words[text.lower()]
-    try:
-        value = ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
-    return list(value) if isinstance(value, tuple) else value
-
-
-def _items(text: str | None) -> list[str] | None:
-    return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
+    if outcome.failures:
+        raise CodeError(" ".join(outcome.failures))

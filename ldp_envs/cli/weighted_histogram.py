@@ -7,7 +7,7 @@ from typer import Option
 
 from ldp_envs.checks import check_epsilon
 from ldp_envs.cli import console
-from ldp_envs.cli.run import parse_value
+from ldp_envs.cli.options import parse_value
 from ldp_envs.runs.files import csv
 from ldp_envs.runs.output import check_output, write_output
 from ldp_envs.studies.weighted_histogram import compare_mechanisms, draw_errors

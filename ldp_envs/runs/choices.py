@@ -60,14 +60,14 @@ class EnvChoice:
             return gym.make(self.spec, **keywords)
         raw = self.without_privacy().make()
         if self.epsilon == math.inf:
-            return replace(self, mechanism=None).make()
+            return raw
         given = {"epsilon": self.epsilon, "delta": self.delta, **_domain_of(raw)}
         built = build(self.mechanism, given=given, fallback={"epsilon": Privacy().level})
         # The env checks that the mechanism has this ε, and takes the δ that it states.
         return replace(self, mechanism=built, delta=None).make()
 
     def without_privacy(self) -> Self:
-        return replace(self, epsilon=math.inf, mechanism=None, trust=None)
+        return replace(self, epsilon=math.inf, mechanism=None)
 
     def without_trust(self) -> Self:
         """With a raw reward at every step, for an agent that is its own curator."""

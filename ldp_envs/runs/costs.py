@@ -26,10 +26,10 @@ def seconds_per_seed(play: Callable[[int, int], object], horizon: int, seeds: in
         while size < most and extra < _ENOUGH + 2 * setup:
             size = min(4 * size, most)
             own, wall = run(size)
+            if own - setup >= _ENOUGH + 2 * setup or size == most or wall > _PATIENCE:
+                own, wall = min((own, wall), run(size))  # one may have compiled, or freed memory
             if wall > _PATIENCE:
                 return (wall if wall > _WAITING * own else max(own - setup, 0)) / (size - 1)
-            if own - setup >= _ENOUGH + 2 * setup or size == most:
-                own = min(own, run(size)[0])  # the garbage collector may have taken most of it
             extra = max(own - setup, 0)
         return extra / max(size - 1, 1)
 

@@ -27,6 +27,7 @@ import numpy as np
 from ldp_envs.jit.source import nested_code
 
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages())
+_WRITTEN_IN_C = 1 << 8  # the flag of a type that cannot be changed
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 _STATELESS = (type(threading.Lock()), type(threading.RLock()), io.TextIOBase, threading.local)
 # What Python and the compiler note on a class or function, often only once it is used.
@@ -62,7 +63,7 @@ def is_installed(file: str) -> bool:
 
 
 class _Walk:
-    """Takes values apart. The package of an agent or other part is followed even if it is installed."""
+    """Takes values apart. A part's own package is followed even if it is installed."""
 
     def __init__(self, root: object) -> None:
         methods = "act", "pull", "release", "privatize"
@@ -73,8 +74,9 @@ class _Walk:
         if isinstance(value, ModuleType):
             return self._module(value)
         if isinstance(value, type):
-            if self._is_library(value.__module__):
-                return value.__qualname__, *_library(value.__module__)
+            home = value.__module__ if isinstance(value.__module__, str) else "builtins"
+            if value.__flags__ & _WRITTEN_IN_C or self._is_library(home):
+                return value.__qualname__, *_library(home)
             return value.__qualname__, type(value), value.__bases__, *_attributes(vars(value))
         if isinstance(value, FunctionType):
             return self._function(value)
@@ -150,7 +152,7 @@ class _Walk:
         except Exception:  # pickling can raise anything. When in doubt, compute again.
             return [uuid.uuid4().hex]
         if isinstance(state, str):
-            return kind, state, getattr(value, "__module__", None)
+            return kind, state, *_library(str(getattr(value, "__module__", "")))
         return kind, *(list(part) if isinstance(part, Iterator) else part for part in state)
 
 
@@ -186,5 +188,5 @@ def _library(module: str) -> tuple[str, ...]:
 
 @functools.cache
 def _file_hash(file: str) -> str:
-    is_source = file.endswith(".py") and Path(file).is_file()
+    is_source = (file.endswith(".py") or not is_installed(file)) and Path(file).is_file()
     return hashlib.sha256(Path(file).read_bytes()).hexdigest() if is_source else ""

@@ -65,7 +65,7 @@ def build_cells(sweep: Sweep) -> tuple[list[Cell], list[str], list[Failure]]:
         for agent in sweep.agents or _default_agents(env):
             setting, code = usual, codes.get(id(agent.factory)) or describe(agent.factory)
             if agent.adds_own_noise:
-                agent, raw = agent.with_privacy(epsilon, choice.delta), choice.without_privacy()
+                agent, raw = agent.with_privacy(epsilon, choice.delta), choice.without_trust()
                 setting = _Setting.of(raw, raw.make(), sweep.checkpoints)
             try:
                 cells.append((_pair(setting, agent, code, epsilon), setting.choice.trust_name))

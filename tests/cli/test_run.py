@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ldp_envs.cli import main
-from ldp_envs.cli.run import parse_value
+from ldp_envs.cli.options import parse_value
 
 
 @pytest.fixture(autouse=True)

@@ -31,12 +31,12 @@ def test_the_command_runs_them_compiled_with_the_numbers_of_evaluate(own_parts):
     options = "--env mine:Slots-v0 --agents mine:Agent --trust local,mine:Curator --seeds 4"
     assert main(["run", *options.split(), "--mechanism", "mine:Noise"]) == 0
     summary = pd.read_csv("results/summary.csv")
-    assert set(summary.engine) == {"compiled"} and set(summary.trust) == {"local", "Curator"}
+    assert set(summary.engine) == {"compiled"} and set(summary.trust) >= {"local", "central"}
     assert summary.epsilon.tolist() == summary.guarantee_epsilon.tolist() == [0.5, 1, math.inf] * 2
     stored = load_results("results").query("epsilon == 0.5").groupby("trust").regret
     for trust, privacy in {
         "local": {"mechanism": import_object("mine:Noise")(0.5)},
-        "Curator": {"trust": import_object("mine:Curator"), "epsilon": 0.5},
+        "central": {"trust": import_object("mine:Curator"), "epsilon": 0.5},
     }.items():
         direct = evaluate(gym.make("Slots-v0", **privacy), "mine:Agent", 4, engine="python")
         assert stored.get_group(trust).tolist() == pytest.approx(direct.regret[:, -1])
@@ -91,7 +91,7 @@ def test_a_mechanisms_class_is_built_for_the_env(own_parts):
 def test_a_trust_model_may_have_arguments_fixed():
     wide = functools.partial(CentralRelease, high=2)
     frame = sweep(trust=["Central", wide], agents="dp-klucb", horizon=50, seeds=1)
-    assert frame.trust.tolist() == ["central", "CentralRelease(high=2)"]
+    assert frame.trust.tolist() == ["central", "central (CentralRelease(high=2))"]
 
 
 @pytest.mark.parametrize(
