@@ -37,12 +37,13 @@ _BOOKKEEPING = {
 }
 
 
-def fingerprint(root: object) -> str:
+def fingerprint(root: object, ignoring: object = None) -> str:
     """It is equal for equal code and values, in any process, and new if a value cannot be read."""
     walk, digest = _Walk(root), hashlib.sha256()
     queue, seen = deque([root]), dict[int, tuple[int, object]]()
     while queue:
-        value = queue.popleft()
+        if (value := queue.popleft()) is ignoring:
+            value = None
         if type(value) in _PLAIN:
             digest.update(value if type(value) is bytes else b"")
             label = f"{len(value)} bytes" if type(value) is bytes else ascii(value)

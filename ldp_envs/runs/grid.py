@@ -128,7 +128,8 @@ class _Setting:
     @classmethod
     def of(cls, choice: EnvChoice, env: gym.Env, checkpoints: Checkpoints) -> Self:
         arguments = choice.spec.kwargs | choice.keywords()
-        problem = describe(problem_of(env))  # as it was built, so with any data that it read
+        built = problem_of(env)  # with any data that it read. Each run seeds its generator anew.
+        problem = describe(built, ignoring=built.rng)
         if "data" in arguments:  # the contents count, not the path
             arguments["data"] = digest(str(problem).encode())
         described = {name: describe(value) for name, value in arguments.items()}

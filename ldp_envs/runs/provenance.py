@@ -28,7 +28,7 @@ def versions() -> dict[str, str]:
     return {"ldp-envs": f"{metadata.version('ldp-envs')}+{source_hash('ldp_envs')[:12]}", **found}
 
 
-def describe(value: object) -> Json:
+def describe(value: object, ignoring: object = None) -> Json:
     """A setting as JSON that changes whenever the setting, or the code behind it, does."""
     if isinstance(value, np.ndarray | np.generic):
         return describe(value.tolist())
@@ -43,7 +43,8 @@ def describe(value: object) -> Json:
     if isinstance(value, functools.partial):
         return describe([value.func, value.args, value.keywords])
     code = value if inspect.isclass(value) or inspect.isfunction(value) else type(value)
-    return {"object": f"{code.__module__}:{code.__qualname__}", "state": fingerprint(value)}
+    name = f"{code.__module__}:{code.__qualname__}"
+    return {"object": name, "state": fingerprint(value, ignoring)}
 
 
 def digest(*chunks: bytes) -> str:

@@ -25,9 +25,8 @@ class Mine:
 
 
 @pytest.fixture(autouse=True)
-def quick_in_empty_folder(tmp_path, monkeypatch):
+def quick_in_empty_folder(tmp_path, monkeypatch, interpreted):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr("ldp_envs.cli.run.write_report", write_manifest)
     yield

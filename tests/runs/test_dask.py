@@ -34,7 +34,7 @@ def cluster(tmp_path_factory):
         with distributed.Client(scheduler_file=str(folder / "scheduler.json")) as client:
             client.wait_for_workers(2, timeout=120)
             address = client.scheduler.address
-        yield address, processes[1:]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
@@ -42,7 +42,7 @@ def cluster(tmp_path_factory):
 
 
 def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_parts):
-    address, workers = cluster
+    address, (_, *workers) = cluster
     Path("rows.csv").write_text("x,y\n1,a\n5,b\n2,a\n7,b\n4,b\n")
     table = {"id": "PrivateDatasetBandit-v0", "data": "rows.csv", "label": "y"}
     settings = {
@@ -68,3 +68,16 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_par
     cells = run_sweep(parse_sweep(own), Running(scheduler=address)).cells
     assert [cell.record.engine for cell in cells] == ["compiled"] * 2
     assert_frame_equal(tidy(cells, curves=False), sweep(**own), check_exact=True)
+
+
+def test_no_workers_and_a_dying_scheduler_are_one_line_each(cluster, tmp_path):
+    address, (scheduler, *workers) = cluster
+    for worker in workers:
+        worker.kill()
+    options = f"run --agents ucb --epsilon 1 --horizon 9 --scheduler {address}".split()
+    command = [sys.executable, "-m", "ldp_envs.cli", *options]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        assert any("has no workers" in line for line in process.stderr)
+        scheduler.kill()
+        assert process.stderr.read() == f"error: lost the Dask scheduler at {address}\n"
+    assert process.returncode == 2

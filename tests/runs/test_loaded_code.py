@@ -36,9 +36,8 @@ class Mine:
 
 
 @pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch, played):
+def in_empty_folder(tmp_path, monkeypatch, played, interpreted):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield
@@ -60,9 +59,9 @@ def regrets(*agents, **settings):
 
 
 @pytest.mark.parametrize("where", ["here", "compiled", "processes"])
-def test_two_files_of_one_name_run_their_own_code_and_helpers(where, monkeypatch):
+def test_two_files_of_one_name_run_their_own_code_and_helpers(where, monkeypatch, interpreted):
     if where == "compiled":
-        monkeypatch.delenv("NUMBA_DISABLE_JIT")
+        interpreted()
     monkeypatch.setattr(schedule, "_WORTH_PROCESSES", 0 if where == "processes" else 99)
     for folder, arm in (("old", 0), ("new", 1)):
         write(f"{folder}/agent.py", "helper.pick()", "import helper", helper=arm)
@@ -148,7 +147,7 @@ def test_a_patch_to_one_of_our_agents_is_noticed(monkeypatch):
     assert regrets("uniform") == [80]
 
 
-def test_a_key_is_the_same_in_every_process_and_after_compiling(monkeypatch):
+def test_a_key_is_the_same_in_every_process_and_after_compiling():
     top = (
         "import dataclasses, enum, functools, logging, re, threading, numba, numpy as np\n"
         "Colour = enum.Enum('Colour', 'red blue')\n"
@@ -157,7 +156,6 @@ def test_a_key_is_the_same_in_every_process_and_after_compiling(monkeypatch):
         " re.compile('a'), threading.Lock(), numba.njit(lambda: 0), np.random.default_rng(0)]"
     )
     write("mine.py", top=top, start="len(ALL)")
-    monkeypatch.delenv("NUMBA_DISABLE_JIT")
     script = (
         "import gymnasium as gym, ldp_envs, ldp_agents, mine\n"
         "from ldp_envs.runs.fingerprint import fingerprint\n"

@@ -62,8 +62,7 @@ def test_toml_objects_and_processes_agree(own_parts, monkeypatch):
         ("NOISE * (", "2 * NOISE * ("),
     ],
 )
-def test_each_part_is_in_the_key(own_parts, played, monkeypatch, old, new):
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+def test_each_part_is_in_the_key(own_parts, played, interpreted, old, new):
     for _ in range(2):
         own_parts()
         sweep(out="out", **ALL_OWN | {"agents": "ucb"})
