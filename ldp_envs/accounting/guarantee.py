@@ -121,9 +121,10 @@ class Guarantee:
 
     def _over_steps(self, steps: int) -> "Guarantee":
         """Given this for each step, all that so many steps and the reset before them release."""
-        first = tuple(r for r in self.releases if r.channel == "observation")
         if self.trust != "local":  # group privacy cannot count the channels apart
-            return self.repeated(steps + bool(first)) if steps or first else Guarantee()
+            times = steps + any("observation" in r.channel for r in self.releases)
+            return self.repeated(times) if times else Guarantee()
+        first = tuple(r for r in self.releases if r.channel == "observation")
         return replace(self, releases=first + (self.repeated(steps).releases if steps else ()))
 
     def __str__(self) -> str:

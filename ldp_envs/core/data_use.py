@@ -1,5 +1,6 @@
 """Whose data a problem holds, and how often an episode uses it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ class DataUse:
     Attributes:
         unit: What neighbouring inputs differ in, such as "user", "row" or "click".
         uses: The most steps of one episode that depend on one unit.
-        units_per_user: How many units one person gives in an episode.
+        units_per_user: How many units one person gives in an episode; infinite if unknown.
         caveats: Sentences that every guarantee about this problem carries.
         shared: Whether every copy of the problem holds the same people, as with a table. A vector
             env then counts all its sub-envs. If not given it is True, unless each step is a user.
@@ -22,15 +23,17 @@ class DataUse:
 
     unit: str = "user"
     uses: int = 1
-    units_per_user: int = 1
+    units_per_user: float = 1
     caveats: tuple[str, ...] = ()
     shared: bool | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.unit, str):
             raise ValueError(f'unit must be a word such as "user" or "row", got {self.unit!r}')
-        for name in ("uses", "units_per_user"):
-            object.__setattr__(self, name, check_count(name, getattr(self, name)))
+        object.__setattr__(self, "uses", check_count("uses", self.uses))
+        if self.units_per_user != math.inf:
+            units = check_count("units_per_user", self.units_per_user)
+            object.__setattr__(self, "units_per_user", units)
         new_users = (self.unit, self.uses, self.units_per_user) == ("user", 1, 1)
         shared = not new_users if self.shared is None else check_flag("shared", self.shared)
         object.__setattr__(self, "shared", shared)

@@ -10,7 +10,6 @@ from gymnasium.vector import VectorEnv
 
 from ldp_envs.accounting import Guarantee
 from ldp_envs.accounting.guarantee import STEP
-from ldp_envs.checks import MAX_HORIZON
 from ldp_envs.core.data_use import UNDECLARED, DataUse
 from ldp_envs.core.feedback import Feedback
 from ldp_envs.core.problem import Problem
@@ -71,8 +70,7 @@ def data_use(env: gym.Env) -> DataUse:
     if not any(map(is_foreign, inside)):
         return use
     # Someone else's wrapper may spread one user's data over several steps.
-    steps = min(most_steps(env), MAX_HORIZON)
-    return replace(use, unit=STEP, units_per_user=int(steps), caveats=(*use.caveats, FOREIGN))
+    return replace(use, unit=STEP, units_per_user=most_steps(env), caveats=(*use.caveats, FOREIGN))
 
 
 def feedback(env: gym.Env | VectorEnv) -> Feedback:

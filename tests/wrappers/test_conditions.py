@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import ldp_envs
-from ldp_agents import LDPSGD, JointLinUCB, LocalLinUCB
+from ldp_agents import DPUCB, LDPSGD, JointLinUCB, LocalLinUCB
 from ldp_envs import guarantee
 from ldp_envs.mechanisms import Hemisphere, Laplace
 from ldp_envs.mechanisms.base import NUMBER_MECHANISMS
@@ -59,6 +59,7 @@ def test_so_do_curators_overrides_and_agents():
     raw = gym.make("PrivateLinearBandit-v0", epsilon=math.inf)
     continuous = [guarantee(bandit(trust="central")), guarantee(bandit(mechanism=Override(1)))]
     continuous += [kind(raw, delta=1e-5).guarantee for kind in (LocalLinUCB, JointLinUCB)]
+    continuous.append(DPUCB(bandit(epsilon=math.inf)).guarantee)
     assert all("real numbers" in str(stated.repeated(2)) for stated in continuous)
     discrete = [guarantee(bandit(trust=trust, delta=1e-5)) for trust in ("shuffle", "secure")]
     discrete += [LDPSGD(raw).guarantee, guarantee(bandit(mechanism=Laplace(math.inf)))]

@@ -45,6 +45,12 @@ def test_even_one_step_shows_two_observations():
     assert guarantee(env).total_epsilon == 4
 
 
+def test_a_curator_beside_private_observations_counts_the_first_one_too():
+    env = PrivatizeObservation(gym.make("CartPole-v1", max_episode_steps=9), BALL)
+    stated = guarantee(CentralRelease(env, 1.0, low=0, high=1))
+    assert (stated.total_epsilon, stated.repeated(2).total_epsilon) == (30, 60)
+
+
 def test_a_wrapper_may_spread_one_of_our_users_over_the_episode():
     raw = gym.make("PrivateLinearBandit-v0", epsilon=math.inf, horizon=20)
     mixed = gym.wrappers.NormalizeReward(raw)

@@ -37,7 +37,8 @@ class CuratorAgent(Agent):
         self.clips_to: tuple[float, float] | None = self.low, self.low + self.span
         self.pulls, self.means = np.zeros(self.n_arms), np.full(self.n_arms, math.nan)
         # All the uses of one table row may land in one sum, so they are one release, not several.
-        self.guarantee = self.guarantee_of(Release("reward", self.uses * self.epsilon))
+        cost = Release("reward", self.uses * self.epsilon, noise="continuous")
+        self.guarantee = self.guarantee_of(cost)
 
     @property
     def epsilon(self) -> float:
