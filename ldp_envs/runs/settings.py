@@ -164,6 +164,8 @@ def _env_choices(
         inherited = {name: value for name, value in shared.items() if name not in own_axes}
         axes = check_vary(inherited.pop("vary", {})) | own_axes
         if accepted is not None:
+            if "data" in table and "data" not in accepted:
+                raise ValueError(f"{env_id} takes no data; leave the id out, or give {TABLE_ENV}")
             _check_keys(f"argument of {env_id}", table, ["id", "name", "vary", *accepted])
             _check_keys(f"argument of {env_id}", axes, accepted)
         data = table.get("data")

@@ -78,6 +78,7 @@ def test_a_value_that_is_dropped_is_named(capsys, options):
     ("toml", "cause"),
     [
         ('data = "penguins"', "data is an argument of an env"),
+        ('envs = {id = "PrivateBandit-v0", data = "penguins"}', "takes no data"),
         ("[[envs]]\nn_arms = 3\nseeds = 5", "put it above [[envs]]"),
         ('agents = [{name = "epsilon-greedy", epsilon = 0.2}]', "explore_rate"),
     ],
