@@ -1,32 +1,64 @@
-# Each target creates the environment that it needs. `make run` needs no torch.
+# Each target creates the environment that it needs. Only `test-all` installs torch.
 PYTHON ?= python3
-EXTRAS = dev,sb3,dask,crypto,opendp,sklearn
+# Installed first, so that it can name a CPU build, which is gigabytes smaller.
+TORCH ?= torch==2.13.0
+# Where `test` and `lint` run. With TOOLS=.venv-dev they share the environment of `test-all`.
+TOOLS ?= .venv-test
+PYTEST = pytest -n auto --maxprocesses 4 --dist worksteal
 # The tests start many interpreters, and each would compile every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint
+.PHONY: run test test-all test-lowest lint
 
 run: .venv/installed
 	.venv/bin/ldp-envs run $(ARGS)
 
-test: .venv-dev/installed
-	.venv-dev/bin/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+# It ends by listing the tests that took over 5 s, which should be marked slow.
+test: $(TOOLS)/installed
+	$(TOOLS)/bin/$(PYTEST) -m "not slow" --durations 0 --durations-min 5 $(ARGS)
 
-lint: .venv-dev/installed
-	.venv-dev/bin/ruff check
-	.venv-dev/bin/ruff format --check
-	.venv-dev/bin/mypy
-	.venv-dev/bin/lint-imports --no-logo
+test-all: .venv-dev/installed
+	.venv-dev/bin/$(PYTEST) $(ARGS)
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --editable .
+# Old releases call what their own dependencies have since deprecated.
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/$(PYTEST) -W ignore::DeprecationWarning @.ci/smoke-tests.txt $(ARGS)
+
+lint: $(TOOLS)/installed
+	$(TOOLS)/bin/ruff check
+	$(TOOLS)/bin/ruff format --check
+	$(TOOLS)/bin/mypy
+	$(TOOLS)/bin/lint-imports --no-logo
+
+# `installed` is written last. A folder without it is half-made, and is made again from nothing.
+define environment
+@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ldp-envs needs Python 3.11 or later, and $(PYTHON) is %d.%d. Name another, as in: make run PYTHON=python3.12" % sys.version_info[:2])'
+@test -f $@ && test -x $(@D)/bin/python || $(PYTHON) -m venv --clear $(@D)
+endef
+INSTALL = $(@D)/bin/python -m pip install --quiet --disable-pip-version-check
+
+# If the Python behind an environment is uninstalled, this rule has the environment made again.
+.PRECIOUS: %/bin/python
+%/bin/python: ;
+
+.venv/installed: pyproject.toml .venv/bin/python
+	$(environment)
+	$(INSTALL) --editable .
 	touch $@
 
-# TORCH comes first so that it can name a CPU build, which is gigabytes smaller.
-TORCH ?= torch==2.13.0
-.venv-dev/installed: pyproject.toml
-	$(PYTHON) -m venv .venv-dev
-	.venv-dev/bin/pip install --quiet --no-compile $(TORCH)
-	.venv-dev/bin/pip install --quiet --no-compile --editable ".[$(EXTRAS)]"
+.venv-test/installed: pyproject.toml .venv-test/bin/python
+	$(environment)
+	$(INSTALL) --no-compile --editable ".[dev]"
+	touch $@
+
+.venv-dev/installed: pyproject.toml .venv-dev/bin/python
+	$(environment)
+	$(INSTALL) --no-compile $(TORCH)
+	$(INSTALL) --no-compile --editable ".[dev,sb3,dask,crypto,opendp,sklearn]"
+	touch $@
+
+.venv-lowest/installed: pyproject.toml .venv-lowest/bin/python
+	$(environment)
+	$(@D)/bin/python .ci/lowest.py > $(@D)/lowest.txt
+	$(INSTALL) --no-compile -r $(@D)/lowest.txt --editable . hypothesis "pytest>=8.2" pytest-xdist
 	touch $@

@@ -1,5 +1,6 @@
 """Settings for the tests and the doctests."""
 
+import importlib.util
 import os
 
 os.environ.setdefault("MPLBACKEND", "Agg")
@@ -11,3 +12,6 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+# Looking for doctests imports each module, and `make test` installs no torch.
+collect_ignore = [] if importlib.util.find_spec("stable_baselines3") else ["ldp_envs/sb3"]

@@ -15,7 +15,7 @@ from ldp_envs.core.feedback import Context, Feedback
 from ldp_envs.core.problem import Problem
 from ldp_envs.core.streams import make_rng
 from ldp_envs.envs.registration import register
-from ldp_envs.jit import compiled
+from ldp_envs.jit import compiled, compiles_as
 from ldp_envs.reports.sweeps import load_results, sweep
 from ldp_envs.reports.teacher import teachers_view
 from ldp_envs.runs.comparison import compare
@@ -42,6 +42,7 @@ __all__ = [
     "TrustModel",
     "compare",
     "compiled",
+    "compiles_as",
     "data_use",
     "evaluate",
     "feedback",

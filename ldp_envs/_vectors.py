@@ -1,4 +1,7 @@
-"""Small vector operations as plain loops, which round the same way at both speeds."""
+"""Small vector operations as plain loops, which round the same way at both speeds.
+
+Python is slow over a long vector, so there NumPy does the same arithmetic in the same order.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,27 +13,43 @@ from ldp_envs.jit import compiles_as
 
 Numbers = Sequence[float] | np.ndarray
 
+_LONG = 32  # entries
+
 
 @compiles_as(lambda array: array)
 def plain(array: np.ndarray) -> Any:
-    """The array for reading in a loop: lists when interpreted, which index several times faster."""
-    return array.tolist()
+    """The array for reading in a loop: lists when interpreted, which index several times faster.
+
+    A matrix with long rows stays as it is, for `dot`.
+    """
+    return array if array.ndim > 1 and array.shape[1] >= _LONG else array.tolist()
 
 
-def dot(left: Numbers, right: Numbers) -> float:
+def _dot(left: Numbers, right: Numbers) -> float:
     total = 0.0
     for i in range(len(left)):
         total += left[i] * right[i]
     return total
 
 
-def copy_into(out: np.ndarray, values: Numbers) -> None:
+@compiles_as(_dot)
+def dot(left: Numbers, right: Numbers) -> float:
+    if len(left) < _LONG:
+        return _dot(left, right)
+    return float(np.multiply(left, right).cumsum(dtype=float)[-1])  # `sum` would add in pairs
+
+
+def _copy_into(out: np.ndarray, values: Numbers) -> None:
     for i in range(len(values)):
         out[i] = values[i]
 
 
-def draw_direction(out: np.ndarray, rng: np.random.Generator) -> None:
-    """Fill `out` with a uniform point on the unit sphere."""
+@compiles_as(_copy_into)
+def copy_into(out: np.ndarray, values: Numbers) -> None:
+    out[: len(values)] = values
+
+
+def _draw_direction(out: np.ndarray, rng: np.random.Generator) -> None:
     squares = 0.0
     for i in range(len(out)):
         value = rng.standard_normal()
@@ -39,6 +58,16 @@ def draw_direction(out: np.ndarray, rng: np.random.Generator) -> None:
     scale = 1 / math.sqrt(squares)
     for i in range(len(out)):
         out[i] = float(out[i]) * scale  # NumPy alone would round `scale` to a float32
+
+
+@compiles_as(_draw_direction)
+def draw_direction(out: np.ndarray, rng: np.random.Generator) -> None:
+    """Fill `out` with a uniform point on the unit sphere."""
+    if len(out) < _LONG:
+        _draw_direction(out, rng)
+    else:
+        out[:] = values = rng.standard_normal(len(out))
+        out[:] = out.astype(float) * (1 / math.sqrt(dot(values, values)))
 
 
 def draw_index(count: int, rng: np.random.Generator) -> int:

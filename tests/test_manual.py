@@ -59,6 +59,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_lesson_runs_as_a_notebook_and_shows_what_it_says(lesson, tmp_path):
     number, cells = lesson.name[:2], jupytext.read(lesson).cells
     assert cells[-1].cell_type == "markdown" and "## Exercises" in cells[-1].source
@@ -73,6 +74,7 @@ def test_a_lesson_runs_as_a_notebook_and_shows_what_it_says(lesson, tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_pages_examples_run(page):
     names = {"__name__": "page"}
     text = page.read_text(encoding="utf-8")

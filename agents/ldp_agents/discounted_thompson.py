@@ -54,6 +54,7 @@ class DiscountedThompson(Agent):
         return argmax(self.scores, self.rng)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.check_step(action, reward)
         for arm in range(self.n_arms):
             self.counts[arm] *= self.discount
             self.sums[arm] *= self.discount

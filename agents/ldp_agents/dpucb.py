@@ -53,6 +53,7 @@ class DPUCB(CuratorAgent):
         return argmax(self.scores, self.rng)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.check_arm(action)
         self._item[0] = self.clipped(reward)
         self.trees[action].extend_by(self._item, self.rng)
         self.t += 1

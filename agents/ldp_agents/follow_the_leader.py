@@ -26,8 +26,7 @@ class FollowTheLeader(Agent):
     plays = ("report",)
 
     def act(self, obs: np.ndarray) -> int:
-        for category in range(self.n_arms):
-            self.scores[category] = obs[category]
+        self.scores[:] = obs
         return argmax(self.scores, self.rng)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:

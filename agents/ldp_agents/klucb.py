@@ -39,4 +39,9 @@ class KLUCB(IndexAgent):
             return math.inf
         if noise > 0:
             return mean + math.sqrt(2 * (0.25 + noise) * log_t / pulls)
+        if abs(mean - 0.5) > 0.5 + 6 * self.arms.errors[arm]:  # beyond [0, 1], and not by chance
+            raise ValueError(
+                "KLUCB needs means in the range that feedback(env) gives, or from 0 to 1 if it "
+                "gives none; rescale the rewards, or use UCB"
+            )
         return kl_upper_bound(min(max(mean, 0.0), 1.0), log_t / pulls)

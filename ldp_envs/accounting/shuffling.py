@@ -23,22 +23,39 @@ _GROUPS = 2048  # values of C that are summed one by one; a wider range is summe
 
 def shuffled_delta(n: int, local_epsilon: float, epsilon: float) -> float:
     """A δ for which n shuffled reports, each private with `local_epsilon`, are (ε, δ)-private."""
+    return _delta_between(n, local_epsilon, epsilon, stride=1)[1]
+
+
+def _is_private(n: int, local_epsilon: float, epsilon: float, delta: float) -> bool:
+    """`shuffled_delta(...) <= delta`. A few wide groups mostly settle that, 100 times sooner."""
+    for stride in (128, 16, 1):
+        least, most = _delta_between(n, local_epsilon, epsilon, stride)
+        if not least <= delta < most:
+            break
+    return most <= delta
+
+
+def _delta_between(
+    n: int, local_epsilon: float, epsilon: float, stride: int
+) -> tuple[float, float]:
+    """Bounds on δ from below and above, with every `stride` groups joined into one."""
     if epsilon >= local_epsilon:
-        return 0.0
+        return 0.0, 0.0
     clone = math.exp(-local_epsilon)
     mean = (n - 1) * clone
     reach = 12 * math.sqrt(mean * (1 - clone)) + 30
     likely = np.linspace(max(mean - reach, 0), min(mean + reach, n - 1), _GROUPS)
     # More clones hide better. So each group of values of C, the two tails included, is charged
     # the δ of its smallest member, and the sum errs on the safe side.
-    clones = np.unique(np.append(0, likely.round()))
+    clones = np.unique(np.r_[0, likely[::stride], likely[-1]].round())
     chances = np.diff(_binomial_cdf(np.append(clones, n) - 1, n - 1, clone))
     # Given C, P(x) − e^ε·Q(x) = a·B(x) − b·B(x − 1) for the pmf B of X: positive up to `last`.
     a = -math.expm1(epsilon - local_epsilon) / (1 + clone)
     b = a + math.expm1(epsilon)
     last = np.floor((clones + 1) * a / (a + b))
     excess = a * _binomial_cdf(last, clones, 0.5) - b * _binomial_cdf(last - 1, clones, 0.5)
-    return float(chances @ np.maximum(excess, 0))
+    deltas = np.maximum(excess, 0)
+    return float(chances[:-1] @ deltas[1:]), float(chances @ deltas)
 
 
 def shuffled_epsilon(n: int, local_epsilon: float, delta: float) -> float:
@@ -47,7 +64,7 @@ def shuffled_epsilon(n: int, local_epsilon: float, delta: float) -> float:
     >>> round(shuffled_epsilon(1000, 1.0, 1e-6), 4)
     0.1824
     """
-    return _bisect(lambda eps: shuffled_delta(n, local_epsilon, eps) <= delta, local_epsilon, 0.0)
+    return _bisect(lambda eps: _is_private(n, local_epsilon, eps, delta), local_epsilon, 0.0)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -57,7 +74,7 @@ def largest_local_epsilon(n: int, epsilon: float, delta: float) -> float:
     >>> round(largest_local_epsilon(256, 1.0, 1e-6), 3)
     1.782
     """
-    return _bisect(lambda local: shuffled_delta(n, local, epsilon) <= delta, epsilon, MAX_EPSILON)
+    return _bisect(lambda local: _is_private(n, local, epsilon, delta), epsilon, MAX_EPSILON)
 
 
 def _bisect(private: Callable[[float], bool], safe: float, unsafe: float) -> float:

@@ -53,6 +53,8 @@ class Feedback:
         weights: What each category is worth, in a survey.
         action: "arm", or "scores", of which the best `n_shown` make a slate. The fields on rewards
             then describe one click.
+        altered: Whether a wrapper such as `NormalizeReward` changes the rewards on their way out.
+            Their ranges are then unknown, and `noise_variance` is that of the unchanged rewards.
     """
 
     horizon: int | None
@@ -68,10 +70,13 @@ class Feedback:
     n_shown: int = 1
     weights: tuple[float, ...] | None = None
     action: str = "arm"
+    altered: bool = False
 
     def __post_init__(self) -> None:
         if self.form == "slate":
             object.__setattr__(self, "action", "scores")
+        if math.isfinite(self.reward_range[1]):  # as when a privacy wrapper clips them again
+            object.__setattr__(self, "altered", False)
         applies = {
             "batch": self.batches is not None,
             "slate": self.action == "scores",

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import gymnasium as gym
 
-from ldp_envs.checks import check_delta, check_epsilon
+from ldp_envs.checks import check_count, check_delta, check_epsilon
 from ldp_envs.core.protocols import Layer
 from ldp_envs.core.registry import build, part_name, squeeze
 from ldp_envs.envs.history import ClickHistory, MeanReport, Released, summarise
@@ -27,6 +27,7 @@ from ldp_envs.wrappers.trust import TRUST_MODELS, TrustModel, is_trust_model
 Noise = str | AnyMechanism | None  # a name, an object, or None for the usual one
 Trust = str | Callable[..., TrustModel]  # a name, a class, or a `functools.partial` of a class
 
+_MOST_PRIVATE_FEATURES = 1_000_000  # an interpreted step then takes about two seconds
 _UNBOUNDED = (
     "noise is scaled to the problem's reward_range, which is unbounded. Bound it, or give the "
     "bounds to clip to, as in mechanism=Laplace(1.0, low=-3, high=3) or "
@@ -84,6 +85,7 @@ def assemble(
         epsilon = check_epsilon(privacy.context_epsilon, "context_epsilon", allow_inf=True)
         if epsilon < math.inf:  # all of a user's vectors go as one, so that they cost ε once
             size = gym.spaces.flatdim(raw.observation_space)
+            check_count("with context_epsilon, n_arms × dim", size, _MOST_PRIVATE_FEATURES)
             radius = context.radius * math.sqrt(size / context.dim)
             released = PrivatizeObservation(released, Hemisphere(epsilon, size, radius))
         return released, released

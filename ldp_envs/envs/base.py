@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from ldp_envs.checks import check_choice
@@ -11,10 +12,11 @@ from ldp_envs.envs.assembly import Privacy, assemble
 from ldp_envs.envs.history import Released
 from ldp_envs.envs.screen import RENDER_FPS, RENDER_MODES, Screen
 from ldp_envs.problems.env import ProblemEnv
+from ldp_envs.wrappers.specs import HasPortableSpec
 from ldp_envs.wrappers.stack import Owner
 
 
-class PrivateEnv(Owner):
+class PrivateEnv(HasPortableSpec, Owner):
     """A plain env that owns its problem and wrappers.
 
     Were the wrappers outside, `.unwrapped` and `gym.make_vec` would reach the raw problem.
@@ -38,6 +40,7 @@ class PrivateEnv(Owner):
         self.feedback = self._inner_layer.feedback
         spaces = self._pipeline.observation_space, raw.action_space
         super().__init__(raw.horizon, *spaces)
+        self.metadata = dict(self.metadata)  # before Gymnasium 1.4, vector envs write into it
         self.render_mode, self._screen = render_mode, None
         if render_mode is not None:
             names = arm_names or [str(arm) for arm in range(raw.n_arms)]
@@ -61,7 +64,8 @@ class PrivateEnv(Owner):
     def render(self) -> Any:
         """Each arm's released rewards so far. Nothing here is hidden from the agent."""
         if self._screen is None:
-            raise ValueError(f"give gym.make a render_mode, one of {', '.join(RENDER_MODES)}")
+            gym.logger.warn(f"give gym.make a render_mode, one of {', '.join(RENDER_MODES)}")
+            return None
         return self._screen.render()
 
     def close(self) -> None:
@@ -85,6 +89,16 @@ class PrivateEnv(Owner):
     def epsilon(self) -> float:
         """The privacy level of one released reward. It cannot be assigned."""
         return self.feedback.epsilon
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """No layer draws from it. Assigning a generator seeds every layer from that one."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self.reseed(int.from_bytes(generator.bytes(32)))
+        self._np_random, self._np_random_seed = generator, -1
 
     def reseed(self, seed: int | None) -> None:
         self._pipeline.reseed(seed)

@@ -1,6 +1,7 @@
 """The vector form of every id: each sub-env's own `start` and `advance`, in one compiled call."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -19,12 +20,14 @@ from ldp_envs.envs._replicas import replicate
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.wrappers._generators import keeps_own_generator
 from ldp_envs.wrappers._members import HasMembers, Seeds, final_info, reset_mask, spread_seed
+from ldp_envs.wrappers.specs import HasPortableSpec
 from ldp_envs.wrappers.stack import layers
 
 MAX_ENVS = 100_000
+_BYTES_AN_ENTRY = 20  # of an observation or action: its buffer, a copy, and its space's bounds
 
 
-class PrivateVectorEnv(VectorEnv, HasMembers):
+class PrivateVectorEnv(HasPortableSpec, VectorEnv, HasMembers):
     """What `gym.make_vec` returns for our ids. Other arguments are those of the single env.
 
     Args:
@@ -58,15 +61,15 @@ class PrivateVectorEnv(VectorEnv, HasMembers):
         self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
 
         single = entry_point(**kwargs)
+        entries = single._obs.size + math.prod(single.action_space.shape or ())
+        singles = replicate(single, n, kwargs.values(), more_bytes=_BYTES_AN_ENTRY * entries)
+        if any(isinstance(x, gym.Wrapper) and keeps_own_generator(x) for x in layers(single)):
+            singles = [entry_point(**kwargs) for _ in range(n)]  # copies would share its noise
         self.single_observation_space = single.observation_space
         self.single_action_space = single.action_space
         self.observation_space = batch_space(single.observation_space, n)
         self.action_space = batch_space(single.action_space, n)
         self._horizon, self._arms = single.horizon, single._arms
-        if any(isinstance(x, gym.Wrapper) and keeps_own_generator(x) for x in layers(single)):
-            singles = [entry_point(**kwargs) for _ in range(n)]  # copies would share its noise
-        else:
-            singles = replicate(single, n, shared=kwargs.values())
         self._batch = Batch(singles, engine)  # first, as pickling it brings the rest up to date
         self._singles = singles
         self._ended: np.ndarray | None = None  # until the first reset
@@ -91,7 +94,7 @@ class PrivateVectorEnv(VectorEnv, HasMembers):
         if self._ended is None and not mask.all():
             raise ResetNeeded("the first reset() must restart every sub-env; give no reset_mask")
         if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))  # np_random, which we never use
+            super().reset(seed=int(seed))  # for `np_random`, which no sub-env draws from
         for i in np.flatnonzero(mask).tolist():
             self._singles[i].reseed(seeds[i])
         self._batch.play(mask, False)
@@ -116,6 +119,21 @@ class PrivateVectorEnv(VectorEnv, HasMembers):
             self._batch.play(terminated, False)
         self._ended = self._batch.steps_left == 0
         return self._batch.obs.copy(), rewards, terminated, np.zeros(self.num_envs, bool), info
+
+    def render(self) -> tuple[None, ...]:  # type: ignore[override]
+        gym.logger.warn('to render, give make_vec a render_mode and vectorization_mode="sync"')
+        return (None,) * self.num_envs
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """No sub-env draws from it. Assigning a generator seeds each of them from that one."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        for single in self._singles:
+            single.np_random = generator
+        self._np_random, self._np_random_seed = generator, -1
 
     def _checked(self, actions: ArrayLike) -> np.ndarray:
         """Compiled code checks no index, so all of them are checked here."""

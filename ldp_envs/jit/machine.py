@@ -65,7 +65,7 @@ def kernel(function: FunctionType) -> Callable[..., object]:
     def call(*args: object, **keywords: object) -> object:
         try:
             return dispatcher(*args, **keywords)
-        except errors.NumbaError as error:
+        except (errors.NumbaError, NotImplementedError) as error:  # old numbas raise the second
             raise explain(error, code.users_files) from error
 
     return call

@@ -41,7 +41,7 @@ class BiParties(CountingMechanism):
     (4, 1.4828, 0.5172)
     """
 
-    _arguments = ("epsilon", "weights")
+    _arguments: tuple[str, ...] = ("epsilon", "weights")
 
     def __init__(
         self, epsilon: float, weights: ArrayLike, *, prior: ArrayLike | None = None
@@ -51,6 +51,9 @@ class BiParties(CountingMechanism):
         self.weights = tuple(values.tolist())
         order = np.argsort(-values, kind="stable")
         shares = check_shares("prior", prior, len(values))
+        if prior is not None:
+            self.prior = tuple(np.ravel(prior).tolist())
+            self._arguments = (*self._arguments, "prior")
         self.k, self.epsilon_heavy, self.epsilon_light = _search(
             self.epsilon, (values[order] / values.max()) ** 2, shares[order]
         )

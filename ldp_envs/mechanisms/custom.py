@@ -10,6 +10,7 @@ from ldp_envs.jit import compiled
 from ldp_envs.mechanisms.base import Mechanism, NumberMechanism, VectorMechanism
 from ldp_envs.mechanisms.categories import CategoryMechanism
 from ldp_envs.mechanisms.clipping import HIGH, LOW
+from ldp_envs.mechanisms.recipes import from_recipe
 
 _UNBOUNDED = (-math.inf, math.inf)
 # Envs skip these and call what they call, so they may do so only if none is overridden.
@@ -39,6 +40,9 @@ AnyMechanism = Mechanism | CustomMechanism
 
 def as_mechanism(candidate: object) -> Mechanism:
     """One of our mechanisms as it is, or a user's `privatize` behind the same interface."""
+    match candidate:
+        case [str(name), dict(arguments)]:  # from a spec's JSON
+            return from_recipe(name, arguments)
     if isinstance(candidate, type) or not all(
         hasattr(candidate, name) for name in ("epsilon", "privatize")
     ):

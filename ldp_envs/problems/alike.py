@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ldp_envs._vectors import dot, draw_direction, plain
+from ldp_envs._vectors import copy_into, dot, draw_direction, plain
 from ldp_envs.jit import compiled
 from ldp_envs.problems.linear import LinearArms
 
@@ -40,13 +40,11 @@ class AlikeUsers(LinearArms):
             context, length = self.contexts[row], 0.0
             while length == 0:  # in one dimension e and u can cancel
                 draw_direction(context, self.rng)
-                for i in range(dim):
-                    context[i] *= self.diversity
+                context *= self.diversity
                 context[row % dim] += 1 - self.diversity
                 length = math.sqrt(dot(context, context))
-            for i in range(dim):
-                context[i] /= length
-                obs[row * dim + i] = context[i]
+            context /= length
+            copy_into(obs[row * dim :], context)
         thetas, contexts = plain(self.thetas), plain(self.contexts)
         best = 0.0
         for arm in range(len(self.means)):

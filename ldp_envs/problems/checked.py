@@ -21,9 +21,16 @@ class CheckedEnv(ProblemEnv):
         super().__init__(problem)
         self.low, self.high = self.feedback.reward_range
         self.slack = _ROUNDING * (self.high - self.low)
+        counts_from_means = type(problem).regret_of is Problem.regret_of
+        self.awaits_means = counts_from_means and not np.any(problem.means)
 
     def start(self, obs: np.ndarray) -> None:
+        if self.awaits_means:  # −0.0 adds like 0, and shows which means `start` leaves alone
+            for arm in range(len(self.problem.means)):
+                self.problem.means[arm] = -0.0
         super().start(obs)
+        if self.awaits_means:
+            self.check_filled()
         if len(self.problem.means) != self.n_arms:
             raise ValueError("the problem's means must hold one number for each of its n_arms")
         for mean in self.problem.means:
@@ -32,6 +39,19 @@ class CheckedEnv(ProblemEnv):
                     "the problem's means must lie in its reward_range, which is (0, 1) unless "
                     "you pass another to super().__init__"
                 )
+
+    def check_filled(self) -> None:
+        untouched = 0
+        for arm in range(len(self.problem.means)):
+            if self.problem.means[arm] == 0 and math.copysign(1.0, self.problem.means[arm]) < 0:
+                self.problem.means[arm] = 0.0
+                untouched += 1
+        if untouched == self.n_arms:
+            raise ValueError(
+                "the problem's start must fill in each arm's mean, as in self.means[:] = 0.7, 0.2 "
+                "(or = 0, if they are all 0): regret is counted from them"
+            )
+        self.awaits_means = False
 
     def advance(self, action: int, obs: np.ndarray) -> float:
         lost = float(self.problem.regret_of(action))

@@ -24,7 +24,7 @@ class ProblemEnv(Episodic):
         super().__init__(problem.horizon, *_spaces(problem._declared, self.n_arms))
         facts = replace(problem._declared, horizon=self.horizon, two_valued=two_valued)
         self.feedback = facts
-        self.regret, self.episodes = 0.0, 0
+        self.regret, self.previous_regret, self.episodes = 0.0, 0.0, 0
         self.pulls = np.zeros(self.n_arms, np.int64)
         self._stream = Stream("problem", rng=problem.rng)
 
@@ -32,7 +32,7 @@ class ProblemEnv(Episodic):
         self._stream.reset(seed)
 
     def start(self, obs: np.ndarray) -> None:
-        self.regret = 0.0
+        self.previous_regret, self.regret = self.regret, 0.0
         self.episodes += 1
         self.pulls.fill(0)
         obs.fill(0.0)

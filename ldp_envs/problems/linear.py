@@ -76,7 +76,7 @@ class LinearArms(Problem):
         for row in range(rows):
             context = self.contexts[row]
             draw_direction(context, self.rng)
-            copy_into(obs[row * dim :], plain(context))
+            copy_into(obs[row * dim :], context)
         thetas, contexts = plain(self.thetas), plain(self.contexts)
         shared, best = len(thetas) == 1, 0.0
         for arm in range(len(self.means)):

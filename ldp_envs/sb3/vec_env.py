@@ -1,16 +1,28 @@
 """A Gymnasium vector env behind stable-baselines3's `VecEnv` interface."""
 
 import copy
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import iterate
+from stable_baselines3.common.env_util import is_wrapped
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
 from ldp_envs.envs.vector import PrivateVectorEnv
-from ldp_envs.wrappers._members import autoreset_mode, spread_seed
+from ldp_envs.wrappers._members import autoreset_mode, members, spread_seed
+
+Options = dict[str, Any] | None
+
+# A vector wrapper may change these, so the outermost layer answers for its sub-envs.
+_OUTER = {
+    "observation_space": "single_observation_space",
+    "action_space": "single_action_space",
+    "render_mode": "render_mode",
+}
 
 
 def as_vec_env(envs: VectorEnv) -> VecEnv:
@@ -28,22 +40,43 @@ class _Adapter(VecEnv):
             raise TypeError(f"expected a vector env from gym.make_vec, got {envs!r}")
         self._envs, self._inner = envs, envs.unwrapped
         self._same_step = autoreset_mode(envs) is AutoresetMode.SAME_STEP
-        partial = isinstance(self._inner, PrivateVectorEnv | SyncVectorEnv | AsyncVectorEnv)
-        if not (self._same_step or partial):
+        if not self._same_step:
+            self._check_partial_resets()
+        self._started = False
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+
+    def _check_partial_resets(self) -> None:
+        if not isinstance(self._inner, PrivateVectorEnv | SyncVectorEnv | AsyncVectorEnv):
             raise ValueError(
                 f'{self._inner} may not reset sub-envs one by one; use vectorization_mode="sync"'
             )
-        self._seed: int | None = None
-        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
 
     def seed(self, seed: int | None = None) -> list[int | None]:
-        self._seed = seed
-        return spread_seed(seed, self.num_envs)
+        first, *_ = super().seed(seed)  # which draws one if none is given
+        self._seeds = spread_seed(first, self.num_envs)
+        return self._seeds
 
     def reset(self) -> VecEnvObs:
-        seeds: Any = spread_seed(self._seed, self.num_envs)
-        self._seed = None
-        return self._envs.reset(seed=seeds)[0]
+        if all(each is self._options[0] or not any(self._options) for each in self._options):
+            obs = self._reset_all(self._seeds, self._options[0])
+        else:
+            for i, options in enumerate(self._options):
+                obs = self._reset_some([i], self._seeds, options)
+        self._reset_seeds()
+        self._reset_options()
+        return obs
+
+    def _reset_all(self, seeds: Any, options: Options) -> VecEnvObs:
+        self._started = True
+        return self._envs.reset(seed=seeds, options=options or None)[0]
+
+    def _reset_some(self, indices: Sequence[int], seeds: Any, options: Options) -> VecEnvObs:
+        self._check_partial_resets()
+        if not self._started:  # a vector env's first reset must be a whole one
+            self._reset_all(seeds, None)
+        mask = np.zeros(self.num_envs, bool)
+        mask[indices] = True
+        return self._envs.reset(seed=seeds, options={**(options or {}), "reset_mask": mask})[0]
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
@@ -52,12 +85,13 @@ class _Adapter(VecEnv):
         obs, rewards, terminated, truncated, info = self._envs.step(self._actions)
         ended = np.logical_or(terminated, truncated)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        self._started = True
         if ended.any():
             if self._same_step:
                 final = info["final_obs"]
             else:
-                final = copy.deepcopy(list(iterate(self._envs.observation_space, obs)))
-                obs, _ = self._envs.reset(options={"reset_mask": ended.copy()})
+                final = copy.deepcopy(self._rows(obs))
+                obs = self._reset_some(np.flatnonzero(ended).tolist(), None, None)
             for i in np.flatnonzero(ended):
                 infos[i] = {
                     "terminal_observation": final[i],
@@ -65,23 +99,70 @@ class _Adapter(VecEnv):
                 }
         return obs, rewards.astype(np.float32), ended, infos
 
+    def _rows(self, obs: VecEnvObs) -> list[Any]:
+        return list(iterate(self._envs.observation_space, obs))
+
     def close(self) -> None:
         self._envs.close()
 
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        if self.render_mode != "rgb_array":
+            warnings.warn(f'images need "rgb_array", not {self.render_mode=}', stacklevel=2)
+            return [None] * self.num_envs
+        return self.env_method("render")
+
+    def has_attr(self, attr_name: str) -> bool:
+        return hasattr(self._inner, attr_name) or all(self._call("has_wrapper_attr", attr_name))
+
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        if isinstance(self._inner, SyncVectorEnv | AsyncVectorEnv):
-            values = self._inner.get_attr(attr_name)
-        else:
-            values = getattr(self._inner, attr_name)
-            if not isinstance(values, np.ndarray):  # an array has a row for each sub-env
-                values = (values,) * self.num_envs
-        return [values[i] for i in self._get_indices(indices)]
+        chosen = list(self._get_indices(indices))
+        if attr_name in _OUTER:
+            return [getattr(self._envs, _OUTER[attr_name])] * len(chosen)
+        if attr_name == "_total_regret" and isinstance(self._inner, PrivateVectorEnv):
+            return self._inner._total_regret[chosen].tolist()
+        # Asked first, because any error in a worker process ends it.
+        if all(self._call("has_wrapper_attr", attr_name, indices=chosen)):
+            return self._call("get_wrapper_attr", attr_name, indices=chosen)
+        shared = getattr(self._inner, attr_name)
+        return list(shared[chosen]) if isinstance(shared, np.ndarray) else [shared] * len(chosen)
 
     def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
-        raise NotImplementedError(f"set {attr_name} on the Gymnasium vector env itself")
+        self._call("__setattr__", attr_name, value, indices=indices)
 
-    def env_method(self, method_name: str, *args: object, **kwargs: object) -> list[Any]:
-        raise NotImplementedError(f"call {method_name} on the Gymnasium vector env itself")
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """`reset` and `render` go through the vector env, so that no privacy wrapper is skipped."""
+        chosen = list(self._get_indices(indices))
+        if method_name == "step":
+            raise ValueError("the sub-envs of a vector env step together; call step(actions)")
+        if method_name == "reset":
+            seeds = [kwargs.get("seed")] * self.num_envs
+            rows = self._rows(self._reset_some(chosen, seeds, kwargs.get("options")))
+            return [(rows[i], {}) for i in chosen]
+        if method_name == "render":
+            frames: Any = self._envs.render()
+            return [frames[i] for i in chosen]
+        if not all(self._call("has_wrapper_attr", method_name, indices=chosen)):
+            raise AttributeError(f"the sub-envs have no method {method_name!r}")
+        return self._call(method_name, *args, indices=chosen, **kwargs)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        singles = members(self._inner)
+        return [is_wrapped(singles[i], wrapper_class) for i in self._get_indices(indices)]
+
+    def _call(
+        self, method: str, /, *args: object, indices: VecEnvIndices = None, **kwargs: object
+    ) -> list[Any]:
+        """Call a method of some sub-envs. Gymnasium's own `call` takes all or none."""
+        chosen, inner = list(self._get_indices(indices)), self._inner
+        if not isinstance(inner, AsyncVectorEnv):
+            singles = members(inner)
+            return [singles[i].get_wrapper_attr(method)(*args, **kwargs) for i in chosen]
+        results = []
+        for i in chosen:
+            inner.parent_pipes[i].send(("_call", (method, args, kwargs)))
+            result, succeeded = inner.parent_pipes[i].recv()
+            inner._raise_if_errors([succeeded] + [True] * (self.num_envs - 1))
+            results.append(result)
+        return results

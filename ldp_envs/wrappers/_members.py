@@ -5,7 +5,14 @@ from typing import Any, TypeVar
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import AsyncVectorEnv, AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector import (
+    AsyncVectorEnv,
+    AutoresetMode,
+    VectorEnv,
+    VectorRewardWrapper,
+    VectorWrapper,
+)
+from gymnasium.wrappers.vector import NormalizeReward
 
 from ldp_envs.checks import check_count
 
@@ -25,7 +32,9 @@ def members(env: VectorEnv) -> list[gym.Env]:
         return list(env._members)
     if isinstance(env, VectorWrapper):
         # Someone else's wrapper, which may change anything. A blank one marks its place.
-        marked: list[gym.Env] = [gym.Wrapper(member) for member in members(env.env)]
+        changes_rewards = isinstance(env, VectorRewardWrapper | NormalizeReward)
+        blank = gym.RewardWrapper if changes_rewards else gym.Wrapper
+        marked: list[gym.Env] = [blank(member) for member in members(env.env)]
         for member in marked:
             member.observation_space = env.single_observation_space
         return marked
@@ -85,7 +94,9 @@ def reset_mask(options: dict[str, object] | None, count: int) -> np.ndarray:
 
 
 def autoreset_mode(env: VectorEnv) -> AutoresetMode:
-    return AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+    """Before Gymnasium 1.4, vector envs of one class share `metadata`, so it is asked last."""
+    stated = env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
+    return AutoresetMode(getattr(env.unwrapped, "autoreset_mode", stated))
 
 
 def final_info(observations: Any, ended: np.ndarray) -> dict[str, object]:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, cast
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.core.feedback import Feedback
@@ -14,6 +15,7 @@ from ldp_envs.core.streams import Stream
 from ldp_envs.wrappers._generators import keeps_own_generator
 from ldp_envs.wrappers.ledger import Ledger
 from ldp_envs.wrappers.queries import feedback
+from ldp_envs.wrappers.specs import portable
 from ldp_envs.wrappers.stack import Accounted, is_foreign, layers, ledger
 
 Step = tuple[Any, float, bool, bool, dict[str, object]]
@@ -114,6 +116,10 @@ class PrivacyWrapper(gym.Wrapper, Accounted):
 
     def advance(self, action: Any, obs: np.ndarray) -> float:
         raise NotImplementedError
+
+    @property
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]
+        return portable(super().spec)
 
     @property
     def render_mode(self) -> None:  # type: ignore[override]

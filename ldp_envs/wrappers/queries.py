@@ -25,11 +25,13 @@ _UNKNOWN = Feedback(None, reward_range=(-math.inf, math.inf), release_range=(-ma
 class GroundTruth:
     """A snapshot for evaluators: the episode's pseudo-regret so far, and each arm's true mean.
 
-    Of a vector env, both are arrays with a row for each sub-env.
+    `previous_regret` is that of the episode before this one, which an automatic reset would
+    otherwise hide. Of a vector env, all three are arrays with a row for each sub-env.
     """
 
     regret: Any  # a float, or an array for a vector env
     means: np.ndarray
+    previous_regret: Any = 0.0
 
 
 def guarantee(env: gym.Env | VectorEnv) -> Guarantee:
@@ -80,22 +82,34 @@ def feedback(env: gym.Env | VectorEnv) -> Feedback:
         return own
     if isinstance(env, VectorEnv):
         return agreed(feedback, env)
-    facts, limit = _UNKNOWN, None
+    facts, limit, altered = _UNKNOWN, None, False
     for layer in layers(env):
         if isinstance(own := getattr(layer, "feedback", None), Feedback):
-            facts = own
+            facts = _altered(own) if altered else own
             break
+        altered |= isinstance(layer, gym.RewardWrapper | gym.wrappers.NormalizeReward)
         if isinstance(layer, gym.wrappers.TimeLimit):
             limit = min(limit or layer._max_episode_steps, layer._max_episode_steps)
     return replace(facts, horizon=min(limit, facts.horizon or limit)) if limit else facts
 
 
+def _altered(facts: Feedback) -> Feedback:
+    """What still holds outside someone else's wrapper that changes the rewards."""
+    if facts.action == "scores":  # the clicks are in the observation
+        return facts
+    anywhere = _UNKNOWN.reward_range
+    return replace(
+        facts, reward_range=anywhere, release_range=anywhere, two_valued=False, altered=True
+    )
+
+
 def ground_truth(env: gym.Env | VectorEnv) -> GroundTruth:
     """The truth behind the noise. It is not private: never show it to an agent."""
     if isinstance(env, VectorEnv):
-        each = [ground_truth(member) for member in live_members(env)]
-        return GroundTruth(np.array([t.regret for t in each]), np.array([t.means for t in each]))
-    return GroundTruth(innermost(env).regret, np.array(problem_of(env).means, float))
+        each = [vars(ground_truth(member)).values() for member in live_members(env)]
+        return GroundTruth(*map(np.array, zip(*each, strict=True)))
+    last = innermost(env)
+    return GroundTruth(last.regret, np.array(last.problem.means, float), last.previous_regret)
 
 
 def innermost(env: gym.Env) -> ProblemEnv:

@@ -46,6 +46,7 @@ def test_the_index_inverts_the_divergence():
     ("agent", "epsilon", "median"),
     [(DPKLUCB, 1, 118.8), (DPKLUCB, 0.25, 286.8), (DPIMED, 1, 78.8), (DPIMED, 0.25, 182.8)],
 )
+@pytest.mark.slow
 def test_reference_medians(agent, epsilon, median):
     regret = final_regret(bandit(epsilon=epsilon), agent, 600)
     # Doubling batches make regret lumpy, so ask that the reference be a median within 3 errors.
@@ -55,11 +56,13 @@ def test_reference_medians(agent, epsilon, median):
 
 
 @pytest.mark.parametrize(("epsilon", "mean", "error"), [(1, 576, 4), (0.25, 1912, 3)])
+@pytest.mark.slow
 def test_reference_means_of_lazy_dp_ts(epsilon, mean, error):
     regret = final_regret(bandit(epsilon=epsilon), LazyDPTS, 30)
     assert abs(regret.mean() - mean) < 3 * math.hypot(error, stats.sem(regret))
 
 
+@pytest.mark.slow
 def test_secure_aggregation_matches_a_curator_and_shuffling_does_not_lock_on():
     central, secure, shuffle = (
         final_regret(bandit(trust, horizon=30_000), DPKLUCB, 200)

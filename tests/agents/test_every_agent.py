@@ -111,6 +111,7 @@ def test_a_copied_file_gives_the_same_regret(kind, copied):
 @pytest.mark.parametrize(
     "kind", [ldp_agents.UCB, ldp_agents.Thompson, ldp_agents.DPKLUCB, ldp_agents.LocalLinUCB]
 )
+@pytest.mark.slow
 def test_a_copied_file_runs_compiled(kind, copied):
     np.testing.assert_array_equal(*regret_of_ours_and_a_copy(kind, copied(kind), "compiled"))
 

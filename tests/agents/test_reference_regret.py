@@ -31,6 +31,7 @@ def check(env, agent, seeds, expected, their_error=None):
         (functools.partial(UCB, bound="ignore"), "laplace", {1: (537, 85), 0.25: (14207, 849)}),
     ],
 )
+@pytest.mark.slow
 def test_local_privacy_at_100_000_steps(agent, mechanism, figures):
     for epsilon, (expected, error) in figures.items():
         settings = {"means": MEANS, "epsilon": epsilon, "mechanism": mechanism}
@@ -49,12 +50,14 @@ def test_local_privacy_at_100_000_steps(agent, mechanism, figures):
         ("thompson", {INF: 41, 1: 172, 0.5: 471}),
     ],
 )
+@pytest.mark.slow
 def test_the_first_run(agent, figures):
     for epsilon, expected in figures.items():
         env = gym.make("PrivateBandit-v0", means=MEANS, epsilon=epsilon, horizon=20_000)
         check(env, agent, 200, expected)
 
 
+@pytest.mark.slow
 def test_linucb_with_a_shared_theta():
     settings = {"n_arms": 10, "features": "arm", "shared": True, "instance_seed": None}
     env = gym.make("PrivateLinearBandit-v0", epsilon=INF, horizon=100_000, **settings)

@@ -177,6 +177,7 @@ def test_a_shared_generator_and_a_refusal_are_noted():
 
 
 @pytest.mark.parametrize("kind", [Laplace, RandomizedResponse])
+@pytest.mark.slow
 def test_a_tenth_too_much_is_caught_and_an_honest_bound_is_close(kind):
     assert audit_wrapper(lambda env: PrivatizeReward(env, kind(1.1)), 1.0).violated
     honest = audit_wrapper(lambda env: PrivatizeReward(env, kind(1.0)), 1.0)

@@ -38,6 +38,7 @@ def test_every_mechanism_and_wrapper_is_audited():
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_by_name(name):
     draws = (
         40_000
@@ -68,6 +69,7 @@ STACKS = {
 
 
 @pytest.mark.parametrize("name", STACKS)
+@pytest.mark.slow
 def test_local_wrappers(name):
     holds(audit_wrapper(STACKS[name], 1.0, draws=6000), 0.5)
 
@@ -96,6 +98,7 @@ BATCHED = {
 
 
 @pytest.mark.parametrize("name", BATCHED)
+@pytest.mark.slow
 def test_neighbouring_reward_streams(name):
     last_of_four = [1, 0, 1, 0, 0, 0, None]
     holds(audit_wrapper(BATCHED[name], 1.0, stream=last_of_four, draws=4000), 0.2)
@@ -114,6 +117,7 @@ NEIGHBOURS = {
 
 
 @pytest.mark.parametrize("name", NEIGHBOURS)
+@pytest.mark.slow
 def test_ids_with_their_history_summaries(name):
     arguments, key, *secrets = NEIGHBOURS[name]
     envs = [gym.make(name, horizon=1, **arguments, **{key: secret}) for secret in secrets]
@@ -122,6 +126,7 @@ def test_ids_with_their_history_summaries(name):
     assert found.epsilon == 1
 
 
+@pytest.mark.slow
 def test_a_table_with_private_contexts_and_a_reused_row():
     import pandas as pd
 

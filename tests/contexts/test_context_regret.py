@@ -32,6 +32,7 @@ def final(env, agent, seeds, engine="compiled"):
         pytest.param(partial(Local, published=True), 4, 31_799, 213, id="local, published"),
     ],
 )
+@pytest.mark.slow
 def test_reference_regret(agent, seeds, mean, error):
     """The figures are means of 20 runs, with their standard errors."""
     regret = final(reference(horizon=100_000), agent, seeds)
@@ -51,6 +52,7 @@ def test_the_two_engines_agree(private_agent, shared):
     )
 
 
+@pytest.mark.slow
 def test_they_learn_a_theta_for_each_arm(private_agent):
     env = linear(n_arms=3, dim=2, horizon=50_000)
     uniform = 25 * final(linear(n_arms=3, dim=2, horizon=2000), "uniform", 1, "python")[0]
@@ -58,6 +60,7 @@ def test_they_learn_a_theta_for_each_arm(private_agent):
 
 
 @pytest.mark.parametrize("agent", [partial(Joint, epsilon=math.inf), partial(Local, epsilon=20)])
+@pytest.mark.slow
 def test_optimism_escapes_where_greedy_play_locks_on(agent):
     """With x = ±1 and evenly spaced θ, greedy play keeps the first arm that pays."""
     env = linear(dim=1, horizon=20_000)
@@ -67,6 +70,7 @@ def test_optimism_escapes_where_greedy_play_locks_on(agent):
     assert np.sum(hopeful > 1000) <= 1
 
 
+@pytest.mark.slow
 def test_joint_linucb_learns_a_table_on_the_compiled_loop():
     env = gym.make("PrivateDatasetBandit-v0", epsilon=math.inf, horizon=30_000)
     regret = evaluate(env, Joint, 2, engine="compiled", workers=1).mean
@@ -76,6 +80,7 @@ def test_joint_linucb_learns_a_table_on_the_compiled_loop():
 @pytest.mark.parametrize(
     ("agent", "horizon"), [(Local, 3000), (LDPSGD, 20_000)], ids=["local", "sgd"]
 )
+@pytest.mark.slow
 def test_the_local_agents_learn_a_table(agent, horizon):
     env = gym.make("PrivateDatasetBandit-v0", epsilon=math.inf, horizon=horizon)
     assert final(env, partial(agent, epsilon=20), 1, "python") < 0.85 * horizon * 2 / 3

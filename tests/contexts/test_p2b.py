@@ -83,6 +83,7 @@ def test_each_user_runs_textbook_linucb_from_a_fresh_copy_of_the_model():
             b[action] += click[action] * x
 
 
+@pytest.mark.slow
 def test_the_papers_one_draw_lies_within_the_spread_of_ours():
     """Theirs gave 0.0089, 0.0193 and 0.0163. Its W is unknown, and W decides the level."""
     scores = compare_starts("paper", seeds=3)

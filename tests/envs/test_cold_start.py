@@ -187,6 +187,7 @@ def test_a_users_subclass_is_never_swapped_for_our_code():
         TopNThompson(gym.make("PrivateBandit-v0"))
 
 
+@pytest.mark.slow
 def test_thompsons_regret_matches_a_separate_simulation_at_both_speeds():
     rng, runs = np.random.default_rng(0), 2000
     means, rows = rng.random((runs, 20)), np.arange(runs)[:, None]

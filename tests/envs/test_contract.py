@@ -37,9 +37,14 @@ def episode(env, seed):
 
 
 @every_variant
-def test_both_checkers_pass(name, kwargs):
+def test_gymnasiums_checker_passes(name, kwargs):
+    check_env(gym.make(name, **kwargs).unwrapped)
+
+
+@pytest.mark.slow
+@every_variant
+def test_sb3s_checker_passes(name, kwargs):
     env = gym.make(name, **kwargs)
-    check_env(env.unwrapped)
     pytest.importorskip("stable_baselines3.common.env_checker").check_env(env)
 
 
@@ -74,6 +79,7 @@ def test_steps_return_plain_types_and_an_empty_info(name, kwargs):
         previous = obs
 
 
+@pytest.mark.slow
 def test_subprocess_workers_match_a_local_env():
     vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
     multiprocessing.set_forkserver_preload([vec_env.__name__])  # import torch once, not ten times

@@ -120,6 +120,7 @@ def test_moving_arms_run_the_same_at_both_speeds():
     assert np.array_equal(fast, slow)
 
 
+@pytest.mark.slow
 def test_greedy_play_keeps_losing_when_users_are_alike():
     env = gym.make(
         "PrivateLinearBandit-v0", diversity=0.1, instance_seed=None, epsilon=2, horizon=4000

@@ -77,6 +77,7 @@ def test_a_list_of_seeds_matches_single_envs_bit_for_bit(name, engine, mode):
         ("PrivateLinearBandit-v0", {"features": "arm", "context_epsilon": 2, "horizon": 7}),
     ],
 )
+@pytest.mark.slow
 def test_other_arguments_match_too(name, kwargs):
     native = gym.make_vec(name, 2, **kwargs)
     single = {key: value for key, value in kwargs.items() if key != "engine"}

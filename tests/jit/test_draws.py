@@ -46,6 +46,7 @@ class Correlated:
 
 
 @pytest.mark.parametrize("kind", [Numbers, Arrays, Correlated])
+@pytest.mark.slow
 def test_the_streams_are_numpys(kind, same_both_ways):
     same_both_ways(kind(), steps=200)
 

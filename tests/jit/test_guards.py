@@ -145,6 +145,7 @@ class Mistakes(State):
         return 0.0
 
 
+@pytest.mark.slow
 def test_a_bad_index_or_shape_raises(compile_run):
     run = compile_run(mistakes := Mistakes())
     for step in range(3, 19):

@@ -122,6 +122,7 @@ print(result.engine, int(result.regret[0, -1]), "new" if compilations.buffer els
 """
 
 
+@pytest.mark.slow
 def test_the_disk_cache_is_used_never_stale_and_never_needed(tmp_path):
     cache = tmp_path / "cache"
 

@@ -41,6 +41,7 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_numbers_though_a_worker_dies(cluster, own_parts):
     address, (_, *workers) = cluster
     Path("rows.csv").write_text("x,y\n1,a\n5,b\n2,a\n7,b\n4,b\n")

@@ -46,6 +46,7 @@ def test_the_tasks_are_frozen():
 
 
 @every_task
+@pytest.mark.slow
 def test_the_stored_results_replay(task):
     entry = reference.stored()[task.name]
     assert len(entry["uniform"]) == task.seeds

@@ -16,6 +16,8 @@ from ldp_envs import evaluate, ground_truth
 from ldp_envs.envs import ENV_IDS
 from ldp_envs.sb3 import Pretrained, RegretCallback, as_vec_env, regret_while_learning
 
+pytestmark = pytest.mark.slow
+
 BANDIT, LINEAR = "PrivateBandit-v0", "PrivateLinearBandit-v0"
 SMALL = {
     PPO: {"n_steps": 16, "batch_size": 16, "n_epochs": 1},

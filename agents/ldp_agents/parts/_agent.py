@@ -1,5 +1,8 @@
 """What all the reference agents share."""
 
+import inspect
+import math
+import warnings
 from typing import ClassVar, Self
 
 import gymnasium as gym
@@ -7,6 +10,7 @@ import numpy as np
 
 import ldp_envs
 
+_ROUNDING = 1e-6  # of a release that has been through a float32
 _FORMS = {
     "reward": "one reward a step with no context",
     "context": "a context and one reward a step",
@@ -28,6 +32,8 @@ class Agent:
 
     def __new__(cls, env: gym.Env | None = None, *args: object, **settings: object) -> Self:
         """Build a stand-in for exactly this class, if one plays the env (see `_stand_ins.py`)."""
+        if "epsilon" in settings:
+            _check_takes_epsilon(cls)
         stand_ins = vars(cls).get("_stand_ins")
         if stand_ins and isinstance(env, gym.Env):
             form = ldp_envs.feedback(env).form
@@ -44,6 +50,11 @@ class Agent:
                 f"{type(self).__name__} cannot learn from this environment, which gives "
                 f"{_FORMS[form]}; use {', '.join(_able_to_play(form, type(self).__name__))}"
             )
+        if form == "batch" and self.feedback.altered:
+            raise ldp_envs.CannotPlayError(
+                f"{type(self).__name__} reads sums of batches, and a wrapper around the "
+                "environment changes them; remove the wrapper"
+            )
         if form == "slate":
             self.n_arms = gym.spaces.flatdim(space)
         elif isinstance(space, gym.spaces.Discrete) and space.start == 0:
@@ -53,6 +64,9 @@ class Agent:
         self.n_shown = self.feedback.n_shown
         self.rng = ldp_envs.make_rng(seed)
         self.scores = np.zeros(self.n_arms)
+        low, high = self.feedback.release_range
+        slack = _ROUNDING * max(abs(low), abs(high))
+        self._expected, self._warned = (low - slack, high + slack), False
 
     def act(self, obs: np.ndarray) -> int:
         """Choose an action."""
@@ -61,6 +75,28 @@ class Agent:
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
         """Learn from what the environment released."""
         raise NotImplementedError
+
+    @ldp_envs.compiles_as(lambda self, action: None)
+    def check_arm(self, action: int) -> None:
+        """The part of `check_step` that never looks at the reward, for when that is private."""
+        if not 0 <= action < self.n_arms:
+            raise ValueError(f"action must be an arm from 0 to {self.n_arms - 1}, got {action!r}")
+
+    @ldp_envs.compiles_as(lambda self, action, reward: None)
+    def check_step(self, action: int, reward: float) -> None:
+        """Call it first in `update`. The compiled loop skips it, and checks each step itself."""
+        self.check_arm(action)
+        if not math.isfinite(reward):
+            raise ValueError(f"reward must be a finite number, got {reward!r}")
+        low, high = self._expected
+        if not self._warned and (self.feedback.altered or not low <= reward <= high):
+            self._warned = True
+            warnings.warn(
+                f"{type(self).__name__} may explore far too little or too much, because the "
+                "rewards are not on the scale that feedback(env) describes. If a wrapper changes "
+                "them, remove it, or give it an attribute `feedback` that describes its rewards.",
+                stacklevel=3,
+            )
 
     def beliefs(self, obs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each arm's estimated mean reward and its standard error; NaN where there is none."""
@@ -84,6 +120,16 @@ class Agent:
             rows.append([str(arm), *(f"{round(cells[arm], 3):g}" for cells in columns.values())])
         table = ["".join(f"{cell:>10}" for cell in row) for row in rows]
         return "\n".join([title, *table, *(["       ..."] if self.n_arms > 20 else [])])
+
+
+def _check_takes_epsilon(kind: type[Agent]) -> None:
+    """Textbooks call the chance of exploring ε, so newcomers pass it under that name."""
+    takes = inspect.signature(kind.__init__).parameters
+    if "epsilon" not in takes and all(each.kind != each.VAR_KEYWORD for each in takes.values()):
+        hint = "; the chance of exploring is explore_rate" if "explore_rate" in takes else ""
+        raise TypeError(
+            f"{kind.__name__} takes no epsilon, which is the environment's privacy level{hint}"
+        )
 
 
 def _able_to_play(form: str, refused: str) -> list[str]:

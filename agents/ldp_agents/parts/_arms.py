@@ -43,6 +43,7 @@ class AveragingAgent(Agent):
         self.arms = ArmStatistics(self.n_arms, self.feedback)
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.check_step(action, reward)
         self.arms.observe(action, reward)
 
     def beliefs(self, obs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -36,6 +36,7 @@ class BatchAgent(Agent):
         self.last_size, self.last_mean = np.zeros((2, self.n_arms))
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.check_step(action, reward)
         self.t += 1
         size = self.schedule.count_pull(action)
         self.unfinished = -1 if size else int(action)

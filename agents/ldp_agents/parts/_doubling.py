@@ -22,6 +22,7 @@ class DoublingAgent(CuratorAgent):
         self._sums = np.zeros(self.n_arms)  # of the open batches, and not private
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.check_arm(action)
         self._sums[action] += self.clipped(reward)
         self.pulls[action] += 1
         self.t += 1

@@ -45,6 +45,7 @@ class EliminationAgent(CuratorAgent):
         return int(self.order[0]) if self.n_active == 1 else None
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.check_arm(action)
         self.pulls[action] += 1
         self.turn = self.turn + 1 if self.turn + 1 < self.n_active else 0
         if self.n_active > 1 and self._wanted[action] > 0:

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_agents.parts._agent import Agent
-from ldp_agents.parts._vectors import cholesky
+from ldp_agents.parts._vectors import check_finite, cholesky, flattened
 from ldp_envs import Feedback, compiled
 from ldp_envs.checks import check_number
 from ldp_envs.linear import Ridge
@@ -37,7 +37,7 @@ class Features:
         self.scale = shrink / context.radius
 
     def read(self, obs: np.ndarray) -> None:
-        _widen(obs, self.given, self.scale, self.rows)
+        _widen(flattened(obs, len(self.rows), self.given), self.given, self.scale, self.rows)
 
     def of(self, arm: int) -> int:
         """Which of `rows` is this arm's."""
@@ -51,16 +51,15 @@ class Features:
 class RidgeAgent(Agent):
     """An agent that regresses y = 2r − 1, the reward scaled to [−1, 1], on the features.
 
-    y has a variance of at most `deviation` squared, which is 1 without privacy. The ridge is multiplied
-    by that variance, so that a noisier release moves the estimate less.
+    y has a variance of at most `deviation` squared, which is 1 without privacy. The ridge is
+    multiplied by that variance, so that a noisier release moves the estimate less.
     """
 
     plays = ("context",)
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, ridge: float = 1.0) -> None:
         super().__init__(env, seed=seed)
-        low, high = self.feedback.reward_range
-        self.middle, self.half_span = (low + high) / 2, (high - low) / 2
+        self.middle, self.half_span = _centre_of_rewards(self.feedback)
         _, span, noise = self.feedback.unit_scale()
         self.deviation = span * math.sqrt(0.25 + noise) / self.half_span
         self.features = Features(self.n_arms, self.feedback)
@@ -72,6 +71,7 @@ class RidgeAgent(Agent):
     def predict(self, obs: np.ndarray) -> None:
         """Fill in each arm's `means`, θ·x, and `spreads`, √(xᵀA⁻¹x)."""
         self.features.read(obs)
+        check_finite(self.features.rows)
         self.ridge.predict_into(self.features.rows, self.means, self.spreads)
 
     def draw_error(self, model: int, out: np.ndarray) -> None:
@@ -86,7 +86,9 @@ class RidgeAgent(Agent):
             out[i] = total
 
     def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.check_step(action, reward)
         self.features.read(obs)
+        check_finite(self.features.rows)
         x, y = self.features.rows[self.features.of(action)], (reward - self.middle) / self.half_span
         self.ridge.fit(self.features.model(action), x, y)
 
@@ -98,6 +100,12 @@ class RidgeAgent(Agent):
     def columns(self) -> dict[str, np.ndarray]:
         thetas = self.ridge.thetas[[self.features.model(arm) for arm in range(self.n_arms)]]
         return {f"θ[{i}]": thetas[:, i] for i in range(min(self.features.dim, 7))}
+
+
+def _centre_of_rewards(feedback: Feedback) -> tuple[float, float]:
+    """The middle of the rewards' range, and half its width. An unknown range counts as [0, 1]."""
+    low, high = feedback.reward_range
+    return ((low + high) / 2, (high - low) / 2) if math.isfinite(high - low) else (0.5, 0.5)
 
 
 @compiled

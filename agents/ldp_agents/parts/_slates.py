@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ldp_agents.parts._arms import AveragingAgent
-from ldp_agents.parts._vectors import argmax
+from ldp_agents.parts._vectors import argmax, check_finite
 
 
 class TopNAgent(AveragingAgent):
@@ -21,6 +21,7 @@ class TopNAgent(AveragingAgent):
         self, obs: np.ndarray, action: np.ndarray, reward: float, next_obs: np.ndarray
     ) -> None:
         clicks = next_obs[len(next_obs) - self.n_arms :]
+        check_finite(clicks)
         for topic in range(self.n_arms):
             if action[topic] > 0:
                 self.arms.observe(topic, float(clicks[topic]))

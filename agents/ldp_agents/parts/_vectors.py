@@ -3,8 +3,27 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ldp_envs import compiled
+from ldp_envs import compiled, compiles_as
+
+
+@compiles_as(lambda obs, rows, columns: obs)
+def flattened(obs: ArrayLike, rows: int, columns: int) -> np.ndarray:
+    """An observation as one vector, though it came as a list, a pandas row or a batch of one."""
+    entries = np.array(obs, float)
+    if entries.squeeze().shape not in ((rows * columns,), (rows, columns), ()):
+        raise ValueError(
+            f"the observation has shape {entries.shape}, not the size that feedback(env) "
+            f"describes: {rows * columns} entries"
+        )
+    return entries.ravel()
+
+
+@compiles_as(lambda entries: None)
+def check_finite(entries: np.ndarray) -> None:
+    if not np.isfinite(entries).all():
+        raise ValueError("the observation must hold finite numbers; fill in its missing values")
 
 
 def draw_index(count: int, rng: np.random.Generator) -> int:
