@@ -20,6 +20,7 @@ from ldp_envs.reports.sweeps import load_results, sweep
 from ldp_envs.reports.teacher import teachers_view
 from ldp_envs.runs.comparison import compare
 from ldp_envs.runs.evaluation import evaluate
+from ldp_envs.runs.identification import Identification, identify
 from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.batches import BatchRelease
 from ldp_envs.wrappers.queries import GroundTruth, data_use, feedback, ground_truth, guarantee
@@ -37,6 +38,7 @@ __all__ = [
     "Feedback",
     "GroundTruth",
     "Guarantee",
+    "Identification",
     "Problem",
     "Result",
     "TrustModel",
@@ -48,6 +50,7 @@ __all__ = [
     "feedback",
     "ground_truth",
     "guarantee",
+    "identify",
     "load_results",
     "make_rng",
     "register",

@@ -5,6 +5,7 @@ Any of the files can be copied out and edited: they import public names only.
 
 from ldp_agents.adac_ucb import AdaCUCB
 from ldp_agents.adap_klucb import AdaPKLUCB
+from ldp_agents.adap_tt import AdaPTT
 from ldp_agents.adap_ucb import AdaPUCB
 from ldp_agents.discounted_thompson import DiscountedThompson
 from ldp_agents.dpimed import DPIMED
@@ -25,6 +26,7 @@ from ldp_agents.local_linucb import LocalLinUCB
 from ldp_agents.robust_dpse import RobustDPSE
 from ldp_agents.successive_elimination import SuccessiveElimination
 from ldp_agents.thompson import Thompson
+from ldp_agents.ttucb import TTUCB
 from ldp_agents.ucb import UCB
 from ldp_agents.uniform import Uniform
 
@@ -46,9 +48,11 @@ __all__ = [
     "IMED",
     "KLUCB",
     "LDPSGD",
+    "TTUCB",
     "UCB",
     "AdaCUCB",
     "AdaPKLUCB",
+    "AdaPTT",
     "AdaPUCB",
     "DiscountedThompson",
     "EpsilonGreedy",

@@ -1,8 +1,8 @@
 """Discounted Thompson sampling: forget old rewards, to track means that move.
 
-After Raj and Kalyani (arXiv, 2017); the formula could not be checked against the paper. Every step
-multiplies each arm's count N and sum S by `discount`, then adds the new reward. So the agent
-remembers about 1/(1 − discount) steps, and an arm that it has left grows uncertain again. Draw
+After Raj and Kalyani (arXiv, 2017). Every step multiplies each arm's count N and sum S by
+`discount`, then adds the new reward. So the agent remembers about 1/(1 − discount) steps, and an
+arm that it has left grows uncertain again. Draw
 
     Beta(1 + S, 1 + N − S)
 

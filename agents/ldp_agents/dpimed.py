@@ -5,8 +5,8 @@ An arm with N released pulls and noisy mean x has the index
     N·d(x, x*) + ln N,
 
 where x* is the largest mean and d the private divergence of `private_kl`. Try each arm once; then
-play a whole batch of the arm with the smallest index, and choose again. The formula could not be
-checked against the paper.
+play a whole batch of the arm with the smallest index, and choose again. Early noise can sink
+the best arm for a long time, so read its median regret beside its mean.
 """
 
 import math

@@ -5,7 +5,7 @@ An arm with N released pulls and noisy mean x has as its index, at step t, the l
     d(x, q) ≤ ln t / N,
 
 for the private divergence d of `private_kl`. Try each arm once; then play a whole batch of the arm
-with the largest index, and choose again. The formula could not be checked against the paper.
+with the largest index, and choose again.
 """
 
 import math

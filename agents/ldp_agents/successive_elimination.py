@@ -1,4 +1,4 @@
-"""Successive elimination (Sajed and Sheffet, ICML 2019; doubling as in Chowdhury and Zhou 2023).
+"""Successive elimination on doubling batches (Chowdhury and Zhou 2023). It is not DP-SE.
 
 Phase b = 1, 2, ... plays one batch of n = 2^(b − 1) pulls of each of the S arms still active. Each
 mean, from that batch alone, is then within

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from ldp_envs._symbols import spell_symbols
-from ldp_envs.cli import audit, histogram, listing, play, report, reproduce, run, suite
+from ldp_envs.cli import audit, histogram, identify, listing, play, report, reproduce, run, suite
 from ldp_envs.cli.console import errors
 from ldp_envs.cli.options import Command
 from ldp_envs.runs.failures import describe_failure, users_line, wants_traceback
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(report.report)
+app.command()(identify.identify)
 app.command()(play.play)
 app.command()(histogram.histogram)
 app.command()(audit.audit)

@@ -19,7 +19,7 @@ from ldp_envs.runs.sweeps import Running, run_sweep
 FIRST_RUN_MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 FIRST_RUN_HORIZON = 20_000
 EPSILONS = [0.5, 1.0, math.inf]
-_CHOOSE_THE_ARMS = {"means", "n_arms", "instance_seed", "gap"}
+CHOOSE_THE_ARMS = {"means", "n_arms", "instance_seed", "gap", "rival"}
 
 Many = list[str] | None  # with commas, or by repeating the option
 
@@ -75,7 +75,7 @@ def run(
     if ids:
         settings["envs"] = ids
     elif file is None:
-        own_arms = arguments.keys() & _CHOOSE_THE_ARMS
+        own_arms = arguments.keys() & CHOOSE_THE_ARMS
         settings["envs"] = [{} if own_arms else {"means": FIRST_RUN_MEANS}]
         settings["horizon"] = FIRST_RUN_HORIZON
     settings["envs"] = [  # the command line wins over each env's own values too

@@ -1,4 +1,4 @@
-"""The two interfaces that a run is made of. `step` and the compiled loop both call them."""
+"""The interfaces that a run is made of. `step` and the compiled loop both call them."""
 
 from typing import Any, Protocol, runtime_checkable
 
@@ -14,6 +14,13 @@ class Agent(Protocol):
 
     def update(self, obs: np.ndarray, action: Any, reward: float, next_obs: np.ndarray, /) -> None:
         """Learn from the released reward."""
+
+
+class Identifier(Agent, Protocol):
+    """An agent that looks for the best arm."""
+
+    def recommend(self) -> int | None:
+        """That arm, or None until it is sure."""
 
 
 class Layer(Protocol):

@@ -1,7 +1,7 @@
 """The bi-parties mechanism for weighted histograms.
 
 After Wang, Huang, Wang, Deng, Xu and Yang, "Private Weighted Histogram Aggregation in
-Crowdsourcing" (WASA 2016), as a published summary describes it; not checked against the paper.
+Crowdsourcing" (WASA 2016), as a published summary describes it.
 
 With e = exp(ε_h), a category that H of n users hold is estimated with variance
 

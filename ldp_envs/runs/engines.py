@@ -18,7 +18,7 @@ from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.jit.marks import is_ours, warn_interpreted
 from ldp_envs.runs.agents import Factory
 from ldp_envs.runs.long_jobs import repays_a_compiled_env, repays_fixed_sizes
-from ldp_envs.runs.seating import REHEARSAL, Table, compile_loop, plan
+from ldp_envs.runs.seating import REHEARSAL, Rule, Table, compile_loop, plan
 from ldp_envs.runs.stepper import Stepper, stepper_for
 from ldp_envs.wrappers.queries import innermost
 
@@ -89,12 +89,12 @@ def play_compiled(
     return played
 
 
-def check_compilable(env: gym.Env, agent: Agent) -> None:
+def check_compilable(env: gym.Env, agent: Agent, rule: Rule = Table.rule) -> None:
     """Raise `NotCompilableError` if the pair cannot run compiled. Users' code is compiled now."""
     # A subclass of one of our envs may have changed `step`, and a wrapper certainly has.
     if not isinstance(env, PrivateEnv) or not is_ours(type(env)):
         raise jit.NotCompilableError(f"{type(env).__name__} is not compiled", expected=True)
-    loop, survey = plan(env, agent, np.array([env.horizon]))
+    loop, survey = plan(env, agent, np.array([env.horizon]), rule)
     try:
         if not survey.all_ours:
             compile_loop(loop, survey)

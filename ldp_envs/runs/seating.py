@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ from ldp_envs.wrappers.queries import innermost
 if TYPE_CHECKING:
     from ldp_envs.jit.program import Program
 
+Rule = Callable[..., object]  # `loops.play`, or a function with its arguments
+
 REHEARSAL = 50  # steps
 _SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
 
@@ -24,11 +27,13 @@ _SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
 class Table:
     """An env that is laid out once, for the agents of many seeds. The first is seated already."""
 
+    rule: Rule = staticmethod(loops.play)
+
     def __init__(
         self, env: PrivateEnv, agent: Agent, steps: np.ndarray, shared_cores: bool, fix_sizes: bool
     ) -> None:
         self.env, self.kind, self.horizon = env, type(agent), int(steps[-1])
-        self.loop, survey = plan(env, agent, steps)
+        self.loop, survey = plan(env, agent, steps, self.rule)
         self.program = compile_loop(self.loop, survey, fix_sizes)
         self.apart = shared_cores and survey.all_ours
         self.memory = self.program.memory(apart=self.apart)
@@ -69,7 +74,9 @@ class Table:
         self._play = self.program.bind(self._agents_memory, self.loop, agent)
 
 
-def plan(env: PrivateEnv, agent: Agent, steps: np.ndarray) -> tuple[loops.Loop, jit.Survey]:
+def plan(
+    env: PrivateEnv, agent: Agent, steps: np.ndarray, rule: Rule = loops.play
+) -> tuple[loops.Loop, jit.Survey]:
     jit.require_mark(agent)
     places = ("act", 0), ("update", 0), ("update", 3)
     observes = any(jit.reads_argument(agent, *place) for place in places)
@@ -79,7 +86,7 @@ def plan(env: PrivateEnv, agent: Agent, steps: np.ndarray) -> tuple[loops.Loop, 
     else:
         kind = loops.Loop if is_ours(type(agent)) else loops.CopyingLoop
         loop = kind(env._pipeline, innermost(env), steps)
-    return loop, jit.Survey(loops.play, (loop, agent))
+    return loop, jit.Survey(rule, (loop, agent))
 
 
 def compile_loop(loop: loops.Loop, survey: jit.Survey, fix_sizes: bool = False) -> "Program":

@@ -15,6 +15,7 @@ from ldp_agents.parts._look_ahead import LookAhead
 from ldp_agents.parts._private import PrivateContextAgent
 from ldp_agents.parts._slates import TopNAgent, top_n
 from ldp_agents.parts._statistics import NoisyModel, StatisticsDevice
+from ldp_agents.parts._top_two import challenger, evidence
 from ldp_agents.parts._vectors import argmax, clip_to_unit_ball, dot, draw_index
 
 __all__ = [
@@ -34,9 +35,11 @@ __all__ = [
     "StatisticsDevice",
     "TopNAgent",
     "argmax",
+    "challenger",
     "clip_to_unit_ball",
     "dot",
     "draw_index",
+    "evidence",
     "joint_calibration",
     "kl",
     "kl_upper_bound",

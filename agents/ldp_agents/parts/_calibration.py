@@ -1,7 +1,7 @@
 """How much noise private LinUCB needs, and how large a ridge outweighs it.
 
-κ(ε, δ) is the analytic Gaussian scale. The published constants are looser, and could not be checked
-against the papers. In them, Υ bounds the norm of the matrix noise but for a probability of 1/T.
+κ(ε, δ) is the analytic Gaussian scale. The published constants are looser. In them, Υ bounds the
+norm of the matrix noise but for a probability of 1/T.
 """
 
 import math
