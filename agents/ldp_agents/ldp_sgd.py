@@ -2,11 +2,11 @@
 
 The device plays the largest θ·x under the server's public θ. It then sends the gradient of the
 squared error, g = (θ·x − y)x, through the hemisphere mechanism at radius 2, which bounds ‖g‖. On
-its t-th report z, the server sets
+its t-th report z, the server sets θ ← θ − (c/t)·z, projected on the unit ball. With a θ for each
+arm, g is all the arms' gradients end to end, zeros for those not chosen.
 
-    θ ← θ − (c/t)·z,  projected on the unit ball.
-
-With a θ for each arm, g is all the arms' gradients end to end, zeros for those not chosen.
+With a logistic link f it follows the authors' code: g = (f(θ·x) − r)x at radius 1, and
+θ ← θ − (c/t)(z + 0.05θ), not projected.
 
 Privacy: a report is one use of the hemisphere mechanism, and nothing else leaves the device.
 """
@@ -25,7 +25,7 @@ class LDPSGD(PrivateContextAgent):
     """Plays greedily on a linear model that devices train with private gradients.
 
     `step_size` is c. By default it is the number of parameters, which is the inverse of the
-    loss's curvature when contexts and arms are evenly spread.
+    loss's curvature when contexts and arms are evenly spread; with a logistic link it is 5.
 
     >>> import functools, gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateLinearBandit-v0", dim=2, epsilon=float("inf"))
@@ -47,8 +47,9 @@ class LDPSGD(PrivateContextAgent):
     ) -> None:
         super().__init__(env, seed=seed, epsilon=epsilon)
         self.device, self.report = GradientDevice(self), np.zeros(self.n_models * self.dim)
-        c = check_number("step_size", len(self.report) if step_size is None else step_size, 0, 1e12)
-        self.server = GradientServer(self.n_models, self.dim, c)
+        usual = 5 if self.device.logistic else len(self.report)
+        c = check_number("step_size", usual if step_size is None else step_size, 0, 1e12)
+        self.server = GradientServer(self.n_models, self.dim, c, self.device.logistic)
         cost = Release(self.protects, self.epsilon, count=self.uses)
         self.guarantee = self.guarantee_of(cost, "local")
 
@@ -64,14 +65,15 @@ class LDPSGD(PrivateContextAgent):
 class GradientServer:
     """The half that sees only reports, and publishes `estimate`: one θ a row."""
 
-    def __init__(self, n_models: int, dim: int, step_size: float) -> None:
+    def __init__(self, n_models: int, dim: int, step_size: float, logistic: bool) -> None:
         self.estimate, self.t, self.step_size = np.zeros((n_models, dim)), 0, step_size
+        self.decay = 0.05 if logistic else 0.0
 
     def take_report(self, report: np.ndarray) -> None:
         self.t += 1
         step = self.step_size / self.t
-        for which in range(len(self.estimate)):
-            theta = self.estimate[which]
+        for which, theta in enumerate(self.estimate):
             for i in range(len(theta)):
-                theta[i] -= step * report[which * len(theta) + i]
-            clip_to_unit_ball(theta)
+                theta[i] -= step * (report[which * len(theta) + i] + self.decay * theta[i])
+            if not self.decay:
+                clip_to_unit_ball(theta)

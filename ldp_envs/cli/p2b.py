@@ -16,6 +16,9 @@ def reproduce_p2b(
     codes: Annotated[int, Option(help="Codes that the encoder can give.")] = 10,
     participation: Annotated[float, Option(help="A user's chance of reporting; sets ε.")] = 0.5,
     threshold: Annotated[int, Option(help="Rarer tuples are dropped; sets δ.")] = 10,
+    prefer_clicks: Annotated[
+        bool, Option(help="Users mostly report a clicked step, as in the authors' code.")
+    ] = True,
     out: Annotated[Path, Option(help="Folder for p2b.csv and p2b.png.")] = Path("results/p2b"),
 ) -> None:
     """Warm starts from sampled, shuffled reports (Malekzadeh et al., MLSys 2020)."""
@@ -32,6 +35,7 @@ def reproduce_p2b(
             n_codes=codes,
             participation=participation,
             threshold=threshold,
+            prefer_clicks=prefer_clicks,
             report=report,
         )
 

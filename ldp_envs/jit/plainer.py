@@ -127,6 +127,15 @@ class Plainer(ast.NodeTransformer):
         steps.append(ast.Assign([store], node))
         return load
 
+    def visit_Return(self, node: ast.Return) -> ast.AST:
+        """`return self.best` may give None, as `recommend` does until it is sure."""
+        self.generic_visit(node)
+        value = node.value
+        for read in (value.body, value.orelse) if isinstance(value, ast.IfExp) else (value,):
+            if isinstance(read, ast.Attribute) and ast.unparse(read.value) == "self":
+                read.attr += OR_NONE
+        return node
+
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         if _is_identity_test(node) and isinstance(node.left, ast.Attribute):

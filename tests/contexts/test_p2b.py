@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, chisquare
 
 from ldp_envs.cli import main
 from ldp_envs.studies.p2b import (
@@ -46,6 +46,16 @@ def test_a_user_sends_at_most_one_step_with_the_stated_chance():
     users, chosen = sample_reports(steps, 0.3, rng=0).T
     assert len(set(users)) == len(users) == pytest.approx(6000, abs=200)
     np.testing.assert_allclose(np.bincount(chosen), 1500, atol=120)
+
+
+def test_preferring_clicks_changes_which_step_is_sent_but_never_who_sends():
+    steps = np.dstack([*np.mgrid[:30_000, :4], np.zeros((30_000, 4), int)])
+    steps[:10_000, :2, 2] = steps[10_000:20_000, :, 2] = 1  # some clicks, all clicks, none
+    users, chosen, _ = sample_reports(steps, 0.5, rng=0, prefer_clicks=True).T
+    np.testing.assert_array_equal(users, sample_reports(steps, 0.5, rng=0)[:, 0])
+    for group, shares in enumerate([[0.475, 0.475, 0.025, 0.025], [0.25] * 4, [0.25] * 4]):
+        counts = np.bincount(chosen[users // 10_000 == group])
+        assert chisquare(counts, counts.sum() * np.array(shares)).pvalue > 0.01
 
 
 def test_the_threshold_counts_whole_tuples_and_the_order_tells_nothing():

@@ -1,4 +1,4 @@
-"""A device that reports the gradient of its squared error, under local privacy."""
+"""A device that reports the gradient of its loss, under local privacy."""
 
 import math
 
@@ -17,7 +17,8 @@ class GradientDevice:
     def __init__(self, agent: PrivateContextAgent) -> None:
         self.user, self.rng = UserData(agent.n_arms, agent.feedback), agent.rng
         size = agent.n_models * agent.dim
-        self.mechanism = Hemisphere(agent.epsilon, size, radius=2)
+        self.logistic = getattr(agent.feedback.context, "link", None) == "logistic"
+        self.mechanism = Hemisphere(agent.epsilon, size, radius=1 if self.logistic else 2)
         self.private = agent.epsilon < math.inf
         self.gradient, self.scores = np.zeros(size), np.zeros(agent.n_arms)
         self.thetas = np.zeros((agent.n_models, agent.dim))
@@ -47,11 +48,16 @@ class GradientDevice:
     def write_report(
         self, model: np.ndarray, obs: np.ndarray, action: int, reward: float, out: np.ndarray
     ) -> None:
-        """(θ·x − y)x for the chosen arm's θ and zeros for the rest, all through the mechanism."""
+        """(θ·x − y)x for the chosen arm's θ and zeros for the rest, all through the mechanism.
+
+        With a logistic link f it is (f(θ·x) − r)x, for the reward r in [0, 1].
+        """
         self.load_model(model)
         y, x = self.user.load_example(obs, action, reward), self.user.x
         which = self.user.features.model(action)
-        error = dot(self.thetas[which], x) - y
+        score = dot(self.thetas[which], x)
+        # f(z) is (1 + tanh(z/2))/2, which cannot overflow, and r is (1 + y)/2.
+        error = (math.tanh(score / 2) - y) / 2 if self.logistic else score - y
         self.gradient.fill(0.0)
         for i in range(len(x)):
             self.gradient[which * len(x) + i] = error * x[i]

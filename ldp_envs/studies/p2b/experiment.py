@@ -1,6 +1,7 @@
 """P2B's experiment: what new users earn from each start, as more users come before them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +16,8 @@ from ldp_envs.studies.p2b.tasks import DIM, N_ACTIONS, TASKS, Task
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Sampler = Callable[..., np.ndarray]  # `sample_reports`, with its settings filled in
 
 MAX_USERS = 10_000_000
 STEPS = 10  # that each user plays
@@ -32,6 +35,7 @@ def compare_starts(
     n_codes: int = 10,
     participation: float = 0.5,
     threshold: int = 10,
+    prefer_clicks: bool = True,
     report: Callable[[float, float], None] | None = None,
 ) -> "pd.DataFrame":
     """New users' mean click chance from four starts, after 1% to 100% of `users` have played.
@@ -39,7 +43,7 @@ def compare_starts(
     The starts are "cold", "warm non-private" (from raw contexts), "warm private" (from shuffled
     codes) and "no context" (the same with a single code). Each seed draws its own instance.
     The columns are `task`, `seed`, `users`, `start` and `reward`. `report(done, total)` hears of
-    progress.
+    progress. `prefer_clicks` is as in `sample_reports`, for all three warm starts.
     """
     import pandas as pd
 
@@ -48,11 +52,12 @@ def compare_starts(
     users = check_count("users", users, MAX_USERS)
     sizes = np.unique(np.geomspace(max(users / 100, 1), users, 7).round().astype(int)).tolist()
     p2b_guarantee(participation, threshold)  # checks both before the long part
+    sample = partial(sample_reports, participation=participation, prefer_clicks=prefer_clicks)
     encoders = {"warm private": Encoder(DIM, n_codes), "no context": Encoder(DIM, 1)}
     runs, rows = [(name, seed) for name in names for seed in seed_list(seeds)], []
     for done, (name, seed) in enumerate(runs, 1):
         rng = np.random.default_rng(seed)
-        scores = score_starts(TASKS[name](rng), sizes, encoders, participation, threshold, rng)
+        scores = score_starts(TASKS[name](rng), sizes, encoders, sample, threshold, rng)
         rows += [(name, seed, *score) for score in scores]
         if report:
             report(done, len(runs))
@@ -69,7 +74,7 @@ def score_starts(
     task: Task,
     sizes: list[int],
     encoders: dict[str, Encoder],
-    participation: float,
+    sample: Sampler,
     threshold: int,
     rng: np.random.Generator,
 ) -> Iterator[tuple[int, str, float]]:
@@ -83,7 +88,7 @@ def score_starts(
 
     cold, sent = score(_COLD, contexts), np.zeros((0, DIM + 2))
     for before, size in zip([0, *sizes], sizes, strict=False):
-        sent = np.concatenate([sent, *_reports(task, size - before, participation, rng)])
+        sent = np.concatenate([sent, *_reports(task, size - before, sample, rng)])
         raw, actions, rewards = sent[:, :DIM], sent[:, DIM], sent[:, DIM + 1]
         yield size, "cold", cold
         yield size, "warm non-private", score(fit_model(raw, actions, rewards, N_ACTIONS), contexts)
@@ -95,7 +100,7 @@ def score_starts(
 
 
 def _reports(
-    task: Task, users: int, participation: float, rng: np.random.Generator
+    task: Task, users: int, sample: Sampler, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
     """The sampled (context, action, reward) rows of users who start cold, before any encoding."""
     for first in range(0, users, _CHUNK):
@@ -103,7 +108,7 @@ def _reports(
         clicks = rng.random(chances.shape) < chances
         actions = play_users(_COLD, contexts, clicks, _ALPHA, rng)
         steps = np.dstack([contexts, actions, _chosen(clicks, actions)])
-        yield sample_reports(steps, participation, rng)
+        yield sample(steps, rng=rng)
 
 
 def _chosen(values: np.ndarray, actions: np.ndarray) -> np.ndarray:

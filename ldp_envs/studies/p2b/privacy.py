@@ -7,6 +7,7 @@ below 1 − p, which gives ε = −ln(1 − p). It is above e^ε only if k > γ(
 and δ is the largest excess probability of those counts over all n.
 
 The argument needs each user to report at most once, and no user's tuple to depend on another's.
+Which tuple a user picks may depend on their own data, but whether they report may not.
 """
 
 import math
@@ -15,9 +16,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ldp_envs.accounting import Guarantee, Release
-from ldp_envs.checks import check_count, check_number
+from ldp_envs.checks import check_count, check_flag, check_number
 
 MAX_THRESHOLD = 1000
+CLICK_SHARE = 0.95  # in the authors' code, of the reports from users who have both kinds of step
 _CAVEAT = (
     "Neighbouring inputs add or remove a user. The shuffler sees each report and is trusted, "
     "and who reported must stay secret."
@@ -25,17 +27,27 @@ _CAVEAT = (
 
 
 def sample_reports(
-    steps: ArrayLike, participation: float = 0.5, rng: np.random.Generator | int | None = None
+    steps: ArrayLike,
+    participation: float = 0.5,
+    rng: np.random.Generator | int | None = None,
+    *,
+    prefer_clicks: bool = False,
 ) -> np.ndarray:
     """With probability `participation`, each user sends one of their steps, chosen at random.
 
-    `steps` has the shape (users, steps, fields), and the result (reports, fields).
+    `steps` has the shape (users, steps, fields), and the result (reports, fields). With
+    `prefer_clicks`, the authors' rule, a user who has steps with and without a click sends a
+    clicked one 95% of the time. A step is clicked if its last field is positive.
     """
     steps, rng = np.asarray(steps), np.random.default_rng(rng)
     if steps.ndim != 3 or not steps.shape[1]:
         raise ValueError(f"steps must have the shape (users, steps, fields), got {steps.shape}")
     senders = np.flatnonzero(rng.random(len(steps)) < _check_participation(participation))
-    return steps[senders, rng.integers(steps.shape[1], size=len(senders))]
+    if not check_flag("prefer_clicks", prefer_clicks):
+        return steps[senders, rng.integers(steps.shape[1], size=len(senders))]
+    clicked = steps[senders, :, -1] > 0
+    wanted = clicked == (rng.random((len(senders), 1)) < CLICK_SHARE)
+    return steps[senders, np.argmax(wanted + rng.random(clicked.shape), axis=1)]
 
 
 def shuffle_reports(
