@@ -12,6 +12,7 @@ from ldp_envs.cli import console
 from ldp_envs.cli.options import items, parse_assignments, parse_count, parse_epsilon
 from ldp_envs.cli.run import CHOOSE_THE_ARMS, FIRST_RUN_MEANS, Many
 from ldp_envs.runs import identification
+from ldp_envs.runs.failures import CodeError
 from ldp_envs.runs.files import csv
 from ldp_envs.runs.grid import Cell, build_cells
 from ldp_envs.runs.output import check_output, write_output
@@ -71,7 +72,9 @@ def identify(
     ]
     sweep = parse_sweep(settings | options, [None] if file else [1.0, math.inf])
     check_output(out, [FILE], sweep.inputs)
-    cells, notes = build_cells(sweep)
+    cells, notes, failures = build_cells(sweep)
+    if failures:
+        raise CodeError(f"{failures[0].agent} failed: {failures[0].reason}")
     for cell in cells:
         identification.check_identifies(cell.env, cell.factory(cell.env, seed=0), cell.record.agent)
 

@@ -18,6 +18,7 @@ from ldp_envs.runs.agents import Factory, agent_name, find_agent
 from ldp_envs.runs.engines import check_compilable
 from ldp_envs.runs.evaluation import inspect_pairing, seed_list
 from ldp_envs.runs.pools import cores, in_processes, in_threads
+from ldp_envs.runs.provenance import call_unpacked, portable_if_possible
 from ldp_envs.runs.result import confidence_margin
 from ldp_envs.runs.searching import UNDECIDED, search, search_compiled, search_python
 from ldp_envs.wrappers.queries import feedback
@@ -117,8 +118,11 @@ def identify(
     tasks = [(env, factory, chosen[i : i + size]) for i in range(0, len(chosen), size)]
     if engine == "compiled":
         parts = dict(in_threads(search_compiled, tasks, workers))
+    elif workers > 1 and (pack := portable_if_possible(env, factory)):
+        play = functools.partial(call_unpacked, search_python, pack)
+        parts = dict(in_processes(play, [task[2:] for task in tasks], workers))
     else:
-        parts = dict(in_processes(search_python, tasks, workers))
+        parts = dict(in_processes(search_python, tasks, 1))
     pulls, arms, correct = np.concatenate([parts[i] for i in range(len(tasks))]).T
     return Identification(agent_name(found), chosen, pulls, arms, correct == 1, engine, stated)
 
