@@ -3,7 +3,9 @@
 The warning rests on what the env declares. One raised when a value is clipped would give it away.
 """
 
+import inspect
 import math
+import traceback
 import warnings
 
 
@@ -24,7 +26,14 @@ def warn_if_wider(noise: str, values: str, least: float, most: float) -> None:
         known = least > -math.inf or most < math.inf
         reach = f"run from {least:g} to {most:g}" if known else "have no known range"
         warnings.warn(
-            f"{noise} clips {values} to [0, 1] by default, but this environment's {reach}; "
-            "set its low and high",
-            stacklevel=4,
+            f"{noise} clips {values} to [0, 1] by default, but this environment's {values} "
+            f"{reach}; set its low and high",
+            stacklevel=_depth_of_caller(),
         )
+
+
+def _depth_of_caller() -> int:
+    """Python shows a warning once for each line, so it must name the user's line and not ours."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    packages = (frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in frames)
+    return next((n for n, name in enumerate(packages) if name not in ("ldp_envs", "gymnasium")), 1)

@@ -81,8 +81,9 @@ def test_so_do_curators_overrides_and_agents():
 )
 def test_default_bounds_on_a_wider_env_warn_before_any_step(wrap):
     cliff = partial(gym.make, "CliffWalking-v1", max_episode_steps=9)
-    with pytest.warns(UserWarning, match="set its low and high"):
+    with pytest.warns(UserWarning, match="set its low and high") as caught:
         wrap(cliff())
+    assert [warning.filename for warning in caught] == [__file__]
     with warnings.catch_warnings(action="error"):
         env = wrap(cliff(), low=0, high=1)
         env.reset(seed=0)

@@ -53,7 +53,7 @@ def test_a_curator_beside_private_observations_counts_the_first_one_too():
 
 def test_a_wrapper_may_spread_one_of_our_users_over_the_episode():
     raw = gym.make("PrivateLinearBandit-v0", epsilon=math.inf, horizon=20)
-    mixed = gym.wrappers.NormalizeReward(raw)
+    mixed = gym.wrappers.DelayObservation(raw, 1)
     assert guarantee(PrivatizeReward(raw, UNIT)).total_epsilon == 1
     assert guarantee(PrivatizeReward(mixed, UNIT)).total_epsilon == 20
     assert LDPSGD(mixed).guarantee.total_epsilon == 20

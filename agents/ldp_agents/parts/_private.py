@@ -39,7 +39,7 @@ class PrivateContextAgent(Agent):
         if not math.isfinite(self.feedback.reward_range[1] - self.feedback.reward_range[0]):
             raise ldp_envs.CannotPlayError(
                 f"{type(self).__name__} scales its noise to the rewards' range, so it needs a "
-                "problem whose reward_range is bounded"
+                "bounded reward_range and no wrapper that changes the rewards"
             )
         self._epsilon = check_epsilon(epsilon, allow_inf=True)
         self._data_use = ldp_envs.data_use(env)
