@@ -1,5 +1,6 @@
 """The `ldp-envs` command: one file a command, which parses and prints and computes nothing."""
 
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from ldp_envs.cli import audit, histogram, identify, listing, play, report, repr
 from ldp_envs.cli.console import errors
 from ldp_envs.cli.options import Command
 from ldp_envs.runs.failures import describe_failure, users_line, wants_traceback
+from ldp_envs.runs.pools import threads_linger
 
 app = typer.Typer(
     help="Bandit problems with differentially private feedback.",
@@ -33,7 +35,14 @@ for _command in (*app.registered_commands, *reproduce.app.registered_commands):
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Any error becomes one line."""
-    args = list(sys.argv[1:] if args is None else args) or ["--help"]
+    status = _run(list(sys.argv[1:] if args is None else args) or ["--help"])
+    if args is None and status == 130 and threads_linger():  # Python would wait for them
+        sys.stdout.flush()
+        os._exit(status)
+    return status
+
+
+def _run(args: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         spell_symbols(stream, otherwise="replace")
     try:

@@ -24,6 +24,7 @@ Tasks = Iterable[tuple[object, ...]]  # the arguments of each call
 Finished = Generator[tuple[int, T], None, None]
 
 _WAKE_SECONDS = 0.5  # on Windows, a longer wait would not hear Ctrl-C
+_THREAD_NAME = "ldp-envs"
 _AHEAD = 4  # tasks under way for each worker
 
 
@@ -38,13 +39,18 @@ def in_threads(function: Callable[..., T], tasks: Tasks, workers: int) -> Finish
     if workers == 1:
         yield from ((i, function(*task)) for i, task in enumerate(tasks))
         return
-    stop, pool = threading.Event(), ThreadPoolExecutor(workers)
+    stop, pool = threading.Event(), ThreadPoolExecutor(workers, _THREAD_NAME)
     try:
         started = (pool.submit(_numbered, i, function, *(*t, stop)) for i, t in enumerate(tasks))
         yield from _as_finished(started, lambda: workers)
     finally:
         stop.set()
         pool.shutdown(wait=False, cancel_futures=True)  # a thread that compiles hears nothing
+
+
+def threads_linger() -> bool:
+    """Whether a thread that was told to stop is still at work, as it is while it compiles."""
+    return any(thread.name.startswith(_THREAD_NAME) for thread in threading.enumerate())
 
 
 def in_processes(function: Callable[..., T], tasks: Tasks, workers: int) -> Finished[T]:

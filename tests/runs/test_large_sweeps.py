@@ -103,3 +103,25 @@ def test_ctrl_c_stops_a_pool_of_processes_without_waiting_for_its_pieces(tmp_pat
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does, to the workers too
         assert b"Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == 130
+
+
+COMPILING = """
+import os, signal, sys, time
+from ldp_envs.cli import main
+from ldp_envs.runs import schedule
+
+def deaf(*task):
+    if task[3][0] == 0:
+        os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(600)
+
+schedule._play = deaf
+sys.exit(main())
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_ctrl_c_does_not_wait_for_a_thread_that_is_compiling(tmp_path):
+    options = ["run", "--agents", "ucb", "--epsilon", "1", "--workers", "2"]
+    done = subprocess.run([sys.executable, "-c", COMPILING, *options], cwd=tmp_path, timeout=120)
+    assert done.returncode == 130
