@@ -54,7 +54,7 @@ INSTALL = $(@D)/bin/python -m pip install --quiet --disable-pip-version-check
 .venv-dev/installed: pyproject.toml .venv-dev/bin/python
 	$(environment)
 	$(INSTALL) --no-compile $(TORCH)
-	$(INSTALL) --no-compile --editable ".[dev,sb3,dask,crypto,opendp,sklearn]"
+	$(INSTALL) --no-compile --editable ".[dev,sb3,dask,crypto,opendp,parquet,sklearn]"
 	touch $@
 
 .venv-lowest/installed: pyproject.toml .venv-lowest/bin/python

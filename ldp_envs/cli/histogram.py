@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ldp_envs.cli import console
+from ldp_envs.cli import console, table_options
+from ldp_envs.datasets._options import Reading
 from ldp_envs.runs.files import csv
 from ldp_envs.runs.output import check_output, write_output
 from ldp_envs.studies.histogram import column_histogram, draw_histogram
@@ -15,7 +16,7 @@ _MOST_ROWS = 100
 
 
 def histogram(
-    file: Annotated[Path, Argument(help="A CSV, TSV or xlsx file, or a bundled table.")],
+    file: Annotated[Path, Argument(help="A file that holds a table, or a bundled table.")],
     column: Annotated[str, Option(help="The column that holds each user's category.")],
     epsilon: Annotated[float, Option(help="The privacy level of each row.")],
     categories: Annotated[str | None, Option(help="All possible answers, with commas.")] = None,
@@ -26,6 +27,10 @@ def histogram(
     ] = False,
     seed: Annotated[int | None, Option(help="Repeatable noise, which is not private.")] = None,
     out: Annotated[Path, Option(help="The folder for the results.")] = Path("results/histogram"),
+    header: table_options.Header = None,
+    missing: table_options.Missing = None,
+    decimal: table_options.Decimal = None,
+    encoding: table_options.Encoding = None,
 ) -> None:
     """Estimate how common each category of a column is, under local privacy."""
     check_output(out, ["histogram.csv", "histogram.png"], inputs=[file, weights])
@@ -39,11 +44,14 @@ def histogram(
         mechanism=mechanism,
         nonnegative=nonnegative,
         seed=seed,
+        reading=Reading.of(
+            **table_options.reader_arguments(header, None, missing, decimal, encoding)
+        ),
     )
     for note in result.notes:  # about the raw file, so kept apart from the result
         console.errors.print(f"note: {note}")
 
-    header = ["category", "estimate", "95% interval", "weight", "weighted"][: 5 if weights else 3]
+    titles = ["category", "estimate", "95% interval", "weight", "weighted"][: 5 if weights else 3]
     rows = [
         [
             "".join(c if c.isprintable() else "?" for c in row.category),
@@ -51,10 +59,10 @@ def histogram(
             f"{row.low:z,.0f} to {row.high:z,.0f}",
             f"{row.weight:g}",
             f"{row.weighted_estimate:z,.6g}",
-        ][: len(header)]
+        ][: len(titles)]
         for row in result.table.head(_MOST_ROWS).itertuples()
     ]
-    console.print_table(header, rows)
+    console.print_table(titles, rows)
     if len(rows) < len(result.table):
         console.out.print(f"The first {len(rows)} of {len(result.table):,} categories.")
     why = "" if mechanism else ", the mechanism of least expected error"

@@ -7,10 +7,12 @@ from pathlib import Path
 from ldp_envs.checks import MAX_MAGNITUDE
 from ldp_envs.datasets._bundled import BUNDLED, bundled_table
 from ldp_envs.datasets._numbers import is_number
-from ldp_envs.datasets._read import read_table
-from ldp_envs.datasets._text import category_key, clean, counted, listed, name_key
+from ldp_envs.datasets._options import Reading
+from ldp_envs.datasets._read import file_table, read_table
+from ldp_envs.datasets._text import category_key, clean, counted, index_categories, listed, name_key
 
 _FEW = 4  # up to this many different answers are never taken for names or free text
+_NO_ANSWER = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -21,16 +23,20 @@ class Answers:
     categories: tuple[str, ...]
     codes: list[int]
     notes: tuple[str, ...]
+    learned: tuple[str, ...]  # what was guessed about the file
 
 
-def read_answers(path: str | Path, column: str, categories: Sequence[str] | None) -> Answers:
+def read_answers(
+    path: str | Path, column: str, categories: Sequence[str] | None, reading: Reading
+) -> Answers:
     """The filled cells of a column. Without `categories`, the list is read from the data."""
     bundled = str(path) in BUNDLED and not Path(path).exists()
-    table = bundled_table(str(path)) if bundled else read_table(path, column)
+    reading = reading.needing(column)
+    table = bundled_table(str(path), reading) if bundled else file_table(path, reading)
     cells = table.column(column)
     where = f"{table.name}, column {cells.name!r}"
     if not cells.values:
-        raise ValueError(f"{where} is empty")
+        raise ValueError(" ".join([f"{where} is empty.", *table.notes]))
     if categories is None:
         # Sorted, since the order of appearance would tell the first rows' answers.
         categories = sorted(set(cells.values), key=_natural_order)
@@ -48,13 +54,20 @@ def read_answers(path: str | Path, column: str, categories: Sequence[str] | None
             f"{where}, line {cells.lines[row]}: unknown category {listed([cells.values[row]])}; "
             f"correct it, or add it to {listed(categories, 10)}"
         )
-    empty = (f"Left out {counted(cells.missing, 'row')} with no answer.",) if cells.missing else ()
-    return Answers(cells.name, tuple(map(clean, categories)), codes, table.notes + empty)
+    names, notes = tuple(map(clean, categories)), table.notes
+    if reading.keep_missing:
+        names += () if _NO_ANSWER in names else (_NO_ANSWER,)
+        codes += [names.index(_NO_ANSWER)] * cells.missing
+    elif cells.missing:
+        notes += (f"Left out {counted(cells.missing, 'row')} with no answer.",)
+    return Answers(cells.name, names, codes, notes, table.learned)
 
 
-def read_weights(path: str | Path) -> tuple[dict[str, float], tuple[str, ...]]:
+def read_weights(
+    path: str | Path, decimal: str | None = None
+) -> tuple[dict[str, float], tuple[str, ...]]:
     """Each category's weight, and notes. The columns are `category` and `weight`, or any two."""
-    table = read_table(path, "weight")
+    table = read_table(path, "weight", decimal=decimal)
     named = {name_key(name): name for name in table.columns}
     weight = named.get("weight") or named.get("weights")
     category = named.get("category")
@@ -79,19 +92,6 @@ def read_weights(path: str | Path) -> tuple[dict[str, float], tuple[str, ...]]:
     labels = table.cells[category].tolist()
     index_categories(labels, table.name)
     return dict(zip(labels, numbers.values, strict=True)), table.notes + numbers.notes
-
-
-def index_categories(categories: Sequence[str], source: str) -> dict[str, int]:
-    """Each category's place, under the key that its spellings share."""
-    if len(categories) == 0:
-        raise ValueError(f"{source} is empty")
-    places: dict[str, int] = {}
-    for place, name in enumerate(map(clean, categories)):
-        if not name:
-            raise ValueError(f"{source} has an empty name")
-        if places.setdefault(category_key(name), place) != place:
-            raise ValueError(f"{source} has {listed([name])} twice")
-    return places
 
 
 def _natural_order(name: str) -> tuple[float, str]:

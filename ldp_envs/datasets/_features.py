@@ -4,90 +4,110 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ldp_envs.checks import MAX_DIM
+from ldp_envs.datasets._columns import Field, category_field, clipped, number_field
 from ldp_envs.datasets._limits import MAX_FEATURE_VALUES, check_size
-from ldp_envs.datasets._table import Column, Table
-from ldp_envs.datasets._text import NO_CATEGORY, counted, listed
+from ldp_envs.datasets._options import Kind, Range
+from ldp_envs.datasets._table import Table
+from ldp_envs.datasets._text import SHEET_ERRORS, listed
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Range = tuple[float, float]
 
 MAX_LEVELS = 100  # text with more different values than this is not a category
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: \d+)|.*[a-z]I[dD]")
 
 
-def read_feature(table: Table, name: str, ranged: bool) -> Column | str:
-    """A column as numbers or categories, or the reason to leave it out.
+def read_feature(table: Table, name: str, kind: Kind, bounds: Range | None) -> Field:
+    """A column as numbers or categories. `bounds` is the range of numbers that have none."""
+    if kind.holds == "category" or (kind.holds == "auto" and not table.is_numeric(name)):
+        return category_field(table, name, kind)
+    otherwise = (
+        f", or read the column as categories with columns={ {name: 'category', '*': 'auto'} } "
+        f'(--columns "{name}=category,*")'
+    )
+    ranged = Kind("number", kind.range or bounds)
+    return number_field(table, name, ranged, otherwise if kind.holds == "auto" else "")
 
-    A `ranged` column is one that the user named in `bounds`, and so must hold numbers.
-    """
-    if ranged:
-        return table.numbers(name)
+
+def guess_feature(table: Table, name: str, bounds: Range | None) -> Field | str:
+    """A column that the user did not name, or the reason to leave it out."""
     declared = name in table.categorical
-    if not declared and _ID_NAME.fullmatch(name) and _mostly_different(table.column(name)):
-        return "identifiers"
-    column: Column
-    if table.is_numeric(name):
-        column = table.numbers(name)
-        if _counts_rows(column):
-            return "row numbers"
-    else:
-        column = table.column(name, NO_CATEGORY)
-        if not declared and _is_free_text(column):
-            return "identifiers, dates or free text"
-    return "mostly empty" if column.missing > len(column.values) else column
+    if not declared and _ID_NAME.fullmatch(name):
+        meanings, _ = table.category_meanings(name, SHEET_ERRORS)
+        if _mostly_different(table.cells[name].map(meanings).dropna()):
+            return "identifiers"
+    field = read_feature(table, name, Kind(), bounds)
+    filled = field.values.dropna()
+    if field.kind.holds == "number" and _counts_rows(filled.to_numpy()):
+        return "row numbers"
+    if field.kind.holds == "category" and not declared and _is_free_text(filled):
+        return "identifiers, dates or free text"
+    return "mostly empty" if 2 * len(filled) < len(field.values) else field
 
 
-def _mostly_different(column: Column[str]) -> bool:
-    return 2 * len(set(column.values)) > len(column.values)
+def _mostly_different(values: pd.Series) -> bool:
+    return bool(2 * values.nunique() > len(values))
 
 
-def _is_free_text(column: Column[str]) -> bool:
-    levels = len(set(column.values))
-    all_different = levels == len(column.values) > 4
-    return levels > MAX_LEVELS or all_different or (levels > 10 and _mostly_different(column))
+def _is_free_text(values: pd.Series) -> bool:
+    levels = values.nunique()
+    all_different = levels == len(values) > 4
+    return levels > MAX_LEVELS or all_different or (levels > 10 and _mostly_different(values))
 
 
-def _counts_rows(column: Column[float]) -> bool:
-    values = column.values
+def _counts_rows(values: np.ndarray) -> bool:
     return len(values) >= 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
 def encode(
-    frame: pd.DataFrame, ranges: Mapping[str, Range], source: str
+    fields: Sequence[Field], usable: np.ndarray, source: str
 ) -> tuple[np.ndarray, tuple[str, ...], list[str]]:
-    """The feature matrix, its column names, and notes on clipping.
+    """The feature matrix of the usable rows, its column names, and notes.
 
     A number is mapped to [-1, 1] and a category to a one-hot block, so each of the k columns
-    adds at most 1 to a row's squared norm. Dividing by √k needs nothing from the data.
+    adds at most 1 to a row's squared norm. Dividing by √k needs nothing from the data. A missing
+    cell gives zeros.
     """
-    levels = {name: sorted(set(frame[name])) for name in frame if frame[name].dtype != float}
-    width = sum(len(levels.get(name, [name])) for name in frame)
+    levels = {
+        field.name: field.kind.categories or sorted(field.values[usable].dropna().unique())
+        for field in fields
+        if field.kind.holds == "category"
+    }
+    width, rows = sum(len(levels.get(f.name, [f.name])) for f in fields), int(usable.sum())
     check_size(source, width, MAX_DIM, "features")
-    check_size(source, width * len(frame), MAX_FEATURE_VALUES, "feature values (rows × features)")
+    check_size(source, width * rows, MAX_FEATURE_VALUES, "feature values (rows × features)")
 
-    blocks, names, notes = [], [], []
-    for name in frame:
-        values = frame[name].to_numpy()
+    features = np.zeros((rows, width))
+    names: list[str] = []
+    notes = []
+    for field in fields:
+        name, values = field.name, field.values.to_numpy()[usable]
         if name in levels:
-            blocks += [values == level for level in levels[name]]
-            names += [f"{name}={level}" for level in levels[name]]
-            if with_digits := [level for level in levels[name] if re.match(r"\W*\d", level)]:
+            for level in levels[name]:
+                features[:, len(names)] = values == level
+                names.append(f"{name}={level}")
+            with_digits = [level for level in levels[name] if re.match(r"\W*\d", level)]
+            if with_digits and not field.kind.categories:
                 notes.append(f"Read {name!r} as categories, such as {listed(with_digits, 3)}.")
             continue
-        low, high = ranges.get(name) or (float(values.min()), float(values.max()))
+        low, high = field.kind.range or _own_range(values)
         if math.isinf(high - low):
             raise ValueError(f"{source}, column {name!r}: the numbers are too large; give bounds")
-        if outside := int(((values < low) | (values > high)).sum()):
-            notes.append(f"Clipped {counted(outside, 'value')} of {name!r} to [{low:g}, {high:g}].")
-        blocks.append((values.clip(low, high) - low) / (high - low) * 2 - 1)
+        values, clip_notes = clipped(name, values, low, high)
+        if low < high:
+            features[:, len(names)] = np.nan_to_num((values - low) / (high - low) * 2 - 1)
         names.append(name)
-    divisor = math.sqrt(frame.shape[1]) * (1 + 1e-12)  # rounding must not lift a norm above 1
-    return np.ascontiguousarray(np.column_stack(blocks) / divisor), tuple(names), notes
+        notes += clip_notes
+    features /= math.sqrt(len(fields)) * (1 + 1e-12)  # rounding must not lift a norm above 1
+    return features, tuple(names), notes
+
+
+def _own_range(values: np.ndarray) -> Range:
+    filled = values[~np.isnan(values)]
+    return (float(filled.min()), float(filled.max())) if len(filled) else (0.0, 0.0)

@@ -1,141 +1,109 @@
-"""From the bytes of a file to rows of text cells.
+"""A file's bytes, unpacked, and the formats that a library reads whole."""
 
-pandas' own readers pad or reject ragged rows, lose line numbers and read to the end before a
-size can be checked, so the cells come from the parsers underneath it: `csv` and openpyxl.
-"""
+from __future__ import annotations
 
-import csv
+import gzip
 import io
-import re
-import warnings
 import zipfile
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import islice
-from typing import Any
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
-from ldp_envs.datasets._limits import MAX_CELLS, MAX_ROWS, MAX_UNPACKED_BYTES, TooLarge, check_size
-from ldp_envs.datasets._text import Rows, clean, has_name, listed
+from ldp_envs.checks import import_extra
+from ldp_envs.datasets._limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, check_size
+from ldp_envs.datasets._text import listed
 
-ONE_COLUMN = "\x1f"  # a separator that no table holds
-TOP = 200  # the separator and the header are judged from this many rows
+if TYPE_CHECKING:
+    import pandas as pd
+
+ZIP, GZIP, PARQUET, XLS = b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\xd0\xcf\x11\xe0"  # first bytes
+# What spreadsheet programs save. With more to choose from, short files are guessed worse.
+_LIKELY = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
+    *("gb18030", "big5"),
+)
 
 
-def decode(data: bytes, source: str) -> tuple[str, list[str]]:
-    """The text of a file, with a note if its encoding is a guess."""
-    from charset_normalizer import from_bytes
+def read_bytes(path: Path) -> bytes:
+    """The contents, out of any gzip or zip archive. An xlsx workbook stays the zip that it is."""
+    try:
+        check_size(path.name, path.stat().st_size, MAX_FILE_BYTES, "bytes")
+        data = _within_limit(path.open("rb"), path.name, "bytes")  # a pipe has no size beforehand
+    except OSError as error:
+        raise type(error)(f"cannot read {str(path)!r}: {error.strerror}") from error
+    try:
+        if data.startswith(GZIP):
+            packed = gzip.GzipFile(fileobj=io.BytesIO(data))
+            data = _within_limit(packed, path.name, "bytes when unpacked")
+        if data.startswith(ZIP):
+            data = _unzipped(data, path.name)
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise ValueError(f"{path.name} is not a readable workbook or archive: {error}") from error
+    if data.startswith(XLS):
+        raise ValueError(f"{path.name} is an xls or encrypted workbook; save it as xlsx or CSV")
+    return data
 
-    with suppress(UnicodeDecodeError):  # valid UTF-8 needs no guess, and the guess can be wrong
-        if b"\0" not in data[:4]:  # except UTF-16, which starts with a zero byte or two
-            return data.decode("utf-8-sig"), []
-    matches = from_bytes(data)
-    if (best := matches.best()) is None:
+
+def open_text(data: bytes, source: str, encoding: str | None) -> tuple[TextIO, list[str]]:
+    """The text of a file, with a note if a legacy encoding was guessed."""
+    import chardet
+
+    name = (
+        encoding
+        or chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_LIKELY)["encoding"]
+    )
+    if name is None:
         raise ValueError(f"{source} is not a text table; save it as CSV (UTF-8) or xlsx")
-    # A few accents fit many code pages equally well. Excel's Western one is then the likeliest.
-    western = (m for m in matches if "cp1252" in m.could_be_from_charset and m.chaos <= best.chaos)
-    encoding = "cp1252" if any(western) else best.encoding
-    note = f"Read {source} as {encoding}; if letters look wrong, save it as UTF-8."
-    return data.decode(encoding).removeprefix("\ufeff"), [] if "utf" in encoding else [note]
+    sure = encoding or name.lower().startswith(("utf", "ascii"))
+    note = f"Read {source} as {name}; if letters look wrong, give encoding= (--encoding)."
+    return io.TextIOWrapper(io.BytesIO(data), name, newline=""), [] if sure else [note]
 
 
-def text_rows(text: str, source: str, column: str | None) -> tuple[Rows, str]:
-    """The rows of a delimited text, and the separator between their cells."""
-    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's way to name the separator
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _find_separator(text, column)
-    text = re.sub(rf'" +(?=[{re.escape(separator)}\r\n]|$)', '"', text)  # spaces after a quote
-    reader = _reader(text, separator, strict=True)
-    line = 1
+def parquet_frame(data: bytes, source: str) -> pd.DataFrame:
+    import pandas as pd
 
-    def numbered() -> Iterable[tuple[int, list[str]]]:
-        nonlocal line
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1  # a quoted cell may span lines
+    parquet = import_extra("pyarrow.parquet", "parquet")
+    try:
+        size = parquet.read_metadata(io.BytesIO(data))
+        check_size(source, size.num_rows, MAX_ROWS, "rows")
+        check_size(source, size.num_rows * size.num_columns, MAX_CELLS, "cells")
+        return pd.read_parquet(io.BytesIO(data))
+    except (OSError, ValueError, NotImplementedError) as error:
+        raise ValueError(f"cannot read {source} as Parquet: {error}") from error
+
+
+def arff_frame(text: TextIO, source: str) -> pd.DataFrame:
+    """Nominal attributes become columns of dtype "category"."""
+    import pandas as pd
+    from scipy.io import arff
 
     try:
-        return _collect(numbered(), source), separator
-    except csv.Error as error:
-        raise ValueError(
-            f"{source}, line {line}: cannot split the row ({error}); close or remove its quotes"
-        ) from error
+        records, attributes = arff.loadarff(text)
+    except (OSError, ValueError, IndexError, NotImplementedError, StopIteration) as error:
+        raise ValueError(f"cannot read {source} as ARFF ({error}); save it as CSV") from error
+    frame = pd.DataFrame(records)
+    for name in frame:
+        if attributes[name][0] == "nominal":
+            frame[name] = frame[name].str.decode("ascii").replace("?", None).astype("category")
+    return frame
 
 
-def sheet_rows(data: bytes, source: str, column: str | None) -> tuple[Rows, list[str]]:
-    """The rows of a workbook's largest visible sheet, among those that name `column`."""
-    sheets = _sheets(data, source)
-
-    def rank(title: str) -> tuple[bool, int]:
-        rows = sheets[title].values()
-        return any(has_name(row, column) for row in islice(rows, TOP)), sum(map(len, rows))
-
-    if not sheets:
-        return {}, []
-    best = max(sheets, key=rank)
-    rows = sheets.pop(best)
-    return rows, [f"Read the sheet {best!r} and left out {listed(sheets)}."] if sheets else []
+def _unzipped(data: bytes, source: str) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        check_size(source, unpacked, MAX_FILE_BYTES, "bytes when unpacked")
+        names = [n for n in archive.namelist() if not n.endswith(("/", ".DS_Store"))]
+        names = [name for name in names if not name.startswith("__MACOSX/")]
+        if {"[Content_Types].xml", "mimetype"} & set(names):  # a workbook
+            return data
+        if len(names) != 1:
+            raise ValueError(f"{source} holds {listed(names)}; unpack it, and give the table")
+        return archive.read(names[0])
 
 
-def _sheets(data: bytes, source: str) -> dict[str, Rows]:
-    import openpyxl
-
-    sheets = {}
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        check_size(source, unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True):
-                sheet.reset_dimensions()  # some programs record a wrong size
-                if sheet.sheet_state == "visible":
-                    sheets[sheet.title] = _collect(enumerate(sheet.values, 1), source)
-    except TooLarge:
-        raise
-    except Exception as error:  # a damaged workbook fails in zip, zlib, XML or openpyxl
-        raise ValueError(f"{source} is not a readable workbook; save it as xlsx or CSV") from error
-    return {title: rows for title, rows in sheets.items() if any(rows.values())}
-
-
-def _collect(numbered: Iterable[tuple[int, Sequence[Any]]], source: str) -> Rows:
-    """Clean the cells, and stop as soon as there are too many."""
-    rows: Rows = {}
-    filled = width = 0
-    for line, values in numbered:
-        cells = [clean(value) for value in values]
-        while cells and not cells[-1]:
-            cells.pop()
-        rows[line] = cells
-        filled += bool(cells)
-        width = max(width, len(cells))
-        check_size(source, filled - 1, MAX_ROWS, "rows")
-        check_size(source, len(rows) - filled, 2 * MAX_ROWS, "empty rows")
-        check_size(source, (filled - 1) * width, MAX_CELLS, "cells")
-    return rows
-
-
-def _reader(text: str, separator: str, strict: bool = False) -> Any:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _find_separator(text: str, column: str | None) -> str:
-    """The separator that splits most rows alike. `csv.Sniffer` fails on titles and one column."""
-    top = text[: csv.field_size_limit() - 1]
-    lines = [line.strip() for line in top.splitlines()[:TOP] if line.strip()]
-    scores = {}
-    for separator in "\t;|, ":  # a tie goes to the first: commas also occur inside cells
-        rows = [row for row in islice(_reader(top, separator), TOP) if any(map(str.strip, row))]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        named = any(len(row) > 1 and has_name(row, column) for row in rows)
-        if separator == " " and not (named and widths[len(rows[0])] == len(rows)):
-            continue
-        if 2 * widths.total() >= len(rows) > 0 or (named and not has_name(lines, column)):
-            scores[separator] = (named, max(widths.values()))
-    if not scores:
-        return ONE_COLUMN
-    best = max(scores, key=scores.__getitem__)
-    name_fills_a_line = not scores[best][0] and has_name(lines, column)
-    decimals = best not in lines[0] and all(re.fullmatch(r"-?\d+(,\d+)?", x) for x in lines[1:])
-    return ONE_COLUMN if name_fills_a_line or decimals else best
+def _within_limit(file: io.BufferedIOBase, source: str, unit: str) -> bytes:
+    with file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    check_size(source, len(data), MAX_FILE_BYTES, unit)
+    return data

@@ -1,26 +1,25 @@
 """A table with a label column, as the arrays that a contextual bandit needs."""
 
-from __future__ import annotations
-
-import os
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ldp_envs.checks import MAX_ARMS, MAX_DIM, check_bounds, check_choice
-from ldp_envs.datasets._bundled import BUNDLED, bundled_table
-from ldp_envs.datasets._features import Range, encode, read_feature
+from ldp_envs.checks import MAX_DIM
+from ldp_envs.datasets._bundled import BUNDLED, Data, bundled_name, open_table
+from ldp_envs.datasets._columns import (
+    Bounds,
+    Field,
+    category_field,
+    number_arms,
+    usable_rows,
+    with_bounds,
+)
+from ldp_envs.datasets._features import encode, guess_feature, read_feature
 from ldp_envs.datasets._limits import check_size
-from ldp_envs.datasets._read import frame_table, read_table
-from ldp_envs.datasets._table import Column, Table
-from ldp_envs.datasets._text import NO_CATEGORY, clean, counted, listed
-
-if TYPE_CHECKING:
-    import pandas as pd
+from ldp_envs.datasets._options import Columns, Header, Kind, Missing, Reading
+from ldp_envs.datasets._table import Table
+from ldp_envs.datasets._text import counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,143 +34,110 @@ class LabelledTable:
     feature_names: tuple[str, ...]
     notes: tuple[str, ...]  # what was left out or guessed, as sentences
     learned_scaling: bool  # whether a range or a list of categories came from the data
+    learned: tuple[str, ...] = ()  # all that came from the data, as the guarantee names it
 
 
 def load_labelled(
-    data: str | Path | pd.DataFrame,
+    data: Data,
     label: str | None = None,
-    bounds: Mapping[str, Range] | Range | None = None,
+    bounds: Bounds = None,
+    *,
+    header: Header = None,
+    columns: Columns = None,
+    missing: Missing = "drop",
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> LabelledTable:
     """Load a bundled name, a file or a DataFrame, with `label` as the column to predict.
 
-    `bounds` is `{column: (low, high)}`, or one `(low, high)` for every numeric column. Values
-    outside are clipped. A column without bounds is scaled by its own smallest and largest value.
+    Args:
+        bounds: `{column: (low, high)}`, or one `(low, high)` for every numeric column. Values
+            outside are clipped. Any other column is scaled by its smallest and largest value.
+        columns: The features: a list of names, or a dict from each to "number", "category",
+            "auto", `(low, high)` or a list of categories. The name "*" adds all other columns.
+        missing: "drop" or "keep" the rows that lack a feature. A list may add codes for a missing
+            cell, as in `["keep", "-999"]`.
+        header, decimal, encoding: As for `read_table`.
 
     >>> penguins = load_labelled("penguins")
     >>> penguins.features.shape, penguins.label_names
     ((333, 10), ('Adelie', 'Chinstrap', 'Gentoo'))
     """
-    table, label = _open(data, label)
-    check_size(table.name, len(table.columns) - 1, 2 * MAX_DIM, "columns")
-    target = table.column(label, NO_CATEGORY)
-    ranges = _ranges(table, label, bounds)
-    named = ranges if isinstance(bounds, Mapping) else {}
-
-    columns: list[Column] = [target]
-    left_out: dict[str, list[str]] = {}
-    for name in table.columns:
-        if name != label:
-            feature = read_feature(table, name, ranged=name in named)
-            if isinstance(feature, str):
-                left_out.setdefault(feature, []).append(name)
-            else:
-                columns.append(feature)
-    frame, row_notes = _complete_rows(table, columns)
-    labels, label_names = _codes(frame.pop(label), table.name)
-
-    # Bounds fix a column's place in the features, whatever the data holds.
-    bounded = [name for name in frame if name in ranges and frame[name].dtype == float]
-    if constant := [name for name in frame if name not in bounded and frame[name].nunique() == 1]:
-        left_out["constant"] = constant
-        frame = frame.drop(columns=constant)
-    column_notes = [
-        f"Left out {counted(len(names), 'column')} ({reason}): {listed(names, 10)}."
-        for reason, names in left_out.items()
-    ]
-    if frame.columns.empty:
-        raise ValueError(
-            " ".join([f"{table.name} has no features besides {label!r}.", *column_notes])
-        )
-
-    features, feature_names, scaling_notes = encode(frame, ranges, table.name)
-    reading_notes = [note for column in columns for note in column.notes]
-    notes = (*table.notes, *row_notes, *column_notes, *reading_notes, *scaling_notes)
-    learned = len(bounded) < len(frame.columns)
-    return LabelledTable(
-        table.name, label, features, labels, label_names, feature_names, notes, learned
-    )
-
-
-def _open(data: Any, label: str | None) -> tuple[Table, str]:
-    """The table, and its own spelling of the label."""
-    import pandas as pd
-
-    label = None if label is None else clean(label)  # a DataFrame's names may be integers
-    if isinstance(data, pd.DataFrame):
-        table = frame_table(data)
-    elif not isinstance(data, str | os.PathLike):
-        kind = type(data).__name__
-        raise ValueError(f"data must be a bundled name, a path or a DataFrame, got a {kind}")
-    elif isinstance(data, str) and data.isalnum() and (data in BUNDLED or not Path(data).exists()):
-        table = bundled_table(check_choice("data", data, BUNDLED))
-        label = BUNDLED[data] if label is None else label
-    else:
-        table = read_table(Path(data), label)
+    if label is None and (bundled := bundled_name(data)):
+        label = BUNDLED[bundled]
+    reading, pair = with_bounds(Reading.of(header, columns, missing, decimal, encoding), bounds)
+    table = open_table(data, reading.needing(label))
     if label is None:
         raise ValueError(
             f"{table.name} needs a label, the column to predict; "
             f"choose from {listed(table.columns, 30)}"
         )
-    return table, table.find(label)
-
-
-def _ranges(table: Table, label: str, bounds: Any) -> dict[str, Range]:
-    """The given bounds, checked, under the table's own column names."""
-    if bounds is None:
-        return {}
-    if not isinstance(bounds, Mapping):
-        return dict.fromkeys(table.columns, _range("bounds", bounds))
-    ranges = {table.find(name): _range(f"bounds of {name!r}", bounds[name]) for name in bounds}
-    if label in ranges:
-        raise ValueError(f"bounds are for features, but {label!r} is the label")
-    return ranges
-
-
-def _range(what: str, pair: Any) -> Range:
-    try:
-        return check_bounds(*pair)
-    except (TypeError, ValueError) as error:
+    label = table.find(label)
+    check_size(table.name, len(table.columns) - 1, 2 * MAX_DIM, "columns")
+    kinds = {table.find(name): kind for name, kind in reading.columns.items()}
+    if (label_kind := kinds.pop(label, Kind())).holds == "number":
         raise ValueError(
-            f"{what} must be two finite numbers (low, high) with low below high, got {pair!r}"
-        ) from error
-
-
-def _complete_rows(table: Table, columns: list[Column]) -> tuple[pd.DataFrame, list[str]]:
-    """The rows that have a value in every column, and a note on the others."""
-    import pandas as pd
-
-    series = {column.name: pd.Series(column.values, column.lines) for column in columns}
-    frame = pd.DataFrame(series, index=table.cells.index)
-    gaps = frame.isna()
-    incomplete = gaps.any(axis="columns")
-    if not incomplete.any():
-        return frame, []
-    where = listed(frame.columns[gaps.any()])
-    if incomplete.all():
-        raise ValueError(f"every row of {table.name} has a missing cell; fill or remove {where}")
-    cells = table.cells[frame.columns].to_numpy()[gaps.to_numpy()]
-    words = sorted(set(cells) - {""})
-    return frame[~incomplete].copy(), [
-        f"Left out {incomplete.sum():,} of {counted(len(frame), 'row')} for a missing cell"
-        f"{f' ({listed(words)})' if words else ''} in {where}: "
-        f"{table.position} {listed(frame.index[incomplete].tolist())}."
-    ]
-
-
-def _codes(values: pd.Series, source: str) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each row's label as a position in the sorted names. Whole numbers sort by value."""
-    names = sorted(set(values))
-    if all(re.fullmatch(r"-?\d+([.,]00?)?", name) for name in names):
-        values = values.str.replace(r"[.,]0+$", "", regex=True)  # 1.0 is the label 1
-        names = sorted(set(values), key=lambda name: (float(name), name))
-    what = f"{source}, column {values.name!r}"
-    check_size(what, len(names), MAX_ARMS, "different labels")
-    if len(names) < 2:
-        raise ValueError(f"{what}: every usable row says {listed(names)}; a bandit needs 2 labels")
-    if len(names) > max(20, len(values) / 2):
-        raise ValueError(
-            f"{what}: {len(names):,} different labels in {len(values):,} rows; "
-            "choose a column of categories as the label"
+            f"ranges are for features, but {label!r} is the label; "
+            "its categories go in columns as text, such as ['0', '1']"
         )
-    codes = values.map({name: code for code, name in enumerate(names)})
-    return codes.to_numpy(dtype=np.int64), tuple(names)
+    target = category_field(table, label, label_kind)
+
+    fields: list[Field] = []
+    left_out: dict[str, list[str]] = {}
+    for name in table.columns:
+        if name in kinds:
+            fields.append(read_feature(table, name, kinds[name], pair))
+        elif name != label:
+            feature = guess_feature(table, name, pair)
+            if isinstance(feature, str):
+                left_out.setdefault(feature, []).append(name)
+            else:
+                fields.append(feature)
+    needed = [target] if reading.keep_missing else [target, *fields]
+    keeps = any(field.values.hasnans for field in needed[1:])
+    usable, row_notes = usable_rows(table, needed, keeps)
+    labels, label_names = number_arms(table, target, usable, "label")
+    reading_notes = [note for field in (target, *fields) for note in field.notes]
+
+    # A name or a range fixes a column's place in the features, whatever the data holds.
+    guessed = [field for field in fields if field.name not in kinds and not field.kind.range]
+    if constant := [field.name for field in guessed if _is_constant(field, usable)]:
+        left_out["constant"] = constant
+        fields = [field for field in fields if field.name not in constant]
+    column_notes = [
+        f"Left out {counted(len(names), 'column')} ({reason}): {listed(names, 10)}."
+        for reason, names in left_out.items()
+    ]
+    if not fields:
+        problem = f"{table.name} has no features besides {label!r}; name some in columns."
+        raise ValueError(" ".join([problem, *table.notes, *column_notes]))
+
+    features, feature_names, scaling_notes = encode(fields, usable, table.name)
+    notes = (*table.notes, *row_notes, *column_notes, *reading_notes, *scaling_notes)
+    learned = _learned(table, target, fields, kinds, reading.others)
+    scaled = "scaling" in learned
+    return LabelledTable(
+        table.name, label, features, labels, label_names, feature_names, notes, scaled, learned
+    )
+
+
+def _is_constant(field: Field, usable: np.ndarray) -> bool:
+    """A missing category differs from any other, but a missing number is the middle one."""
+    return bool(field.values[usable].nunique(dropna=field.kind.holds == "number") <= 1)
+
+
+def _learned(
+    table: Table, target: Field, fields: Sequence[Field], kinds: Mapping[str, Kind], others: bool
+) -> tuple[str, ...]:
+    """Every way in which one row can change what is shown of another."""
+    sorted_by_cells = others or any(kind.holds == "auto" for kind in kinds.values())
+    has_numbers = sorted_by_cells or any(field.kind.holds == "number" for field in fields)
+    applies = {
+        "number of usable rows": True,
+        "label names": not target.kind.is_declared,
+        "choice of columns": others,
+        "columns' types": sorted_by_cells,
+        "scaling": not all(field.kind.is_declared for field in fields),
+        "number format": has_numbers and not table.decimal_is_given,
+    }
+    return (*filter(applies.get, applies), *table.learned)

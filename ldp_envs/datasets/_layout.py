@@ -4,43 +4,51 @@ import re
 from collections import Counter
 from itertools import islice
 
-from ldp_envs.datasets._files import TOP
+from ldp_envs.datasets._delimited import TOP
 from ldp_envs.datasets._numbers import is_number
-from ldp_envs.datasets._text import Rows, counted, has_name, listed
+from ldp_envs.datasets._options import Reading
+from ldp_envs.datasets._text import Row, Rows, counted, has_name, is_position, listed
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.I)
 _MEAN = re.compile(r"(average|mean):?", re.I)
-_RULE = re.compile(r"[-=_]{3,}|```\w*")
+_RULE = re.compile(r"([-=_]{3,}|```\w*)?")
 
 
-def find_table(rows: Rows, source: str, column: str | None) -> tuple[list[str], Rows, list[str]]:
+def find_table(rows: Rows, source: str, reading: Reading) -> tuple[Row, Rows, list[str]]:
     """The column names, the rows of data, and notes on what else the file held."""
-    rows = {  # without empty rows and ruled lines
-        line: row
-        for line, row in rows.items()
-        if not all(_RULE.fullmatch(cell) for cell in row if cell)
-    }
-    if not rows:
+    body = {line: row for line, row in rows.items() if not all(map(_RULE.fullmatch, row))}
+    if not body:
         raise ValueError(f"{source} is empty")
-    start = _header_line(dict(islice(rows.items(), TOP)), column)
-    names = rows[start]
-    body = {line: row for line, row in rows.items() if line > start}
-    notes = []
-    if not has_name(names, column) and _looks_like_data(names):
-        body = {start: names} | body
-        names = [f"column {place + 1}" for place in range(max(map(len, body.values())))]
-        notes.append(f"Line {start} holds numbers, so it was read as data and not as a header.")
+    top, notes = dict(islice(body.items(), TOP)), []
+    column, guessing = next(iter(reading.names), None), reading.header is None
+    if guessing:
+        start = _header_line(top, column)
+        count = _header_rows({line: row for line, row in top.items() if line >= start}, column)
+    else:
+        named = (n for n, row in top.items() if all(has_name(row, name) for name in reading.names))
+        start, count = next(named, min(top)) if reading.header else min(top), reading.header or 0
+    header = [line for line in top if line >= start][:count]
+    names = body.pop(start) if count else ()
+    if not count:
+        width = max(len(row) for line, row in body.items() if line >= start)
+        names = tuple(f"column {place + 1}" for place in range(width))
+    if guessing and not count:
+        notes.append(f"Line {start} was read as data; header=True makes it the header.")
 
-    extras = {
-        "above the table": [line for line in rows if line < start],
-        "repeating the header": [line for line, row in body.items() if row == names and row[1:]],
-        "of totals or remarks below the table": _footer(body) if len(names) > 1 else [],
-    }
-    for reason, lines in extras.items():
+    def leave_out(lines: list[int], reason: str) -> None:
         if lines:
             notes.append(f"Left out {counted(len(lines), 'row')} {reason} (line {listed(lines)}).")
         for line in lines:
-            body.pop(line, None)
+            del body[line]
+
+    leave_out([line for line in top if line < start], "above the table")
+    leave_out(header[1:], "of further headers")
+    if len(names) > 1:
+        leave_out([line for line, row in body.items() if row == names], "repeating the header")
+    if len(names) > 1 and guessing:
+        leave_out(
+            _footer(body, has_name(names[:1], column)), "of totals or remarks below the table"
+        )
 
     if not body:
         raise ValueError(f"{source} has no rows of data below its header on line {start}")
@@ -54,27 +62,50 @@ def find_table(rows: Rows, source: str, column: str | None) -> tuple[list[str], 
 
 
 def _header_line(top: Rows, column: str | None) -> int:
-    """The first row that is about as wide as the table, or the one that names `column`."""
+    """The row that names `column`, or else the first that is about as wide as the table."""
     used = Counter(place for row in top.values() for place, cell in enumerate(row) if cell)
     width = sum(2 * count >= max(used.values()) for count in used.values())
     filled = {line: sum(map(bool, row)) for line, row in top.items()}
-    if named := [line for line, row in top.items() if has_name(row, column)]:
-        return next((line for line in named if 2 * filled[line] > width), named[0])
-
     wide = [line for line in top if 2 * filled[line] > width and not top[line][0].startswith("# ")]
-    if not wide:
-        return next(iter(top))
-    first = wide[0]
-    if len(wide) > 1 and filled[first] < width <= filled[wide[1]]:
-        # Names of groups may stand above the header. A header that starts with a gap is
-        # that of a table saved with its index.
-        below = top[wide[1]]
-        if top[first][0] and not _looks_like_data(below):
-            return wide[1]
-    return first
+    first = next(iter(wide or top))
+
+    def is_data(row: Row) -> bool:  # a cell of data may equal the name by chance
+        return 2 * _recurring(row, top) > len(row) or (is_number(column or "") and _numeric(row))
+
+    named = [n for n in top if has_name(top[n], column) and (n <= first or not is_data(top[n]))]
+    if named:
+        return next((line for line in named if 2 * filled[line] > width), named[0])
+    # Names of groups may stand above the header. A header that starts with a gap is that of a
+    # table saved with its index.
+    narrow = len(wide) > 1 and filled[first] < width <= filled[wide[1]] and top[first][0]
+    return wide[1] if narrow and not _numeric(top[wide[1]]) and not is_position(column) else first
 
 
-def _looks_like_data(row: list[str]) -> bool:
+def _header_rows(top: Rows, column: str | None) -> int:
+    """How many of the first rows are headers. Survey tools export two or three."""
+    first, second, third = (*top.values(), (), ())[:3]
+    if has_name(first, column):
+        if all(map(is_number, first)) and _numeric(first):
+            return 0
+    elif is_position(column):
+        if any(map(is_number, first)) or _recurring(first, top) or first in [*top.values()][1:]:
+            return 0
+    elif _numeric(first) or 2 * _recurring(first, top) > len(first):
+        return 0
+    for count, row in (3, third), (2, second):
+        if row and all(cell.startswith('{"ImportId"') for cell in row):  # Qualtrics
+            return count
+    is_survey_monkey = second and not second[0] and {"Response", "Open-Ended Response"} & {*second}
+    return 2 if is_survey_monkey and not _recurring(second, top) else 1
+
+
+def _recurring(row: Row, top: Rows) -> int:
+    """How many of a row's cells stand in the same column of a different row, as names do not."""
+    cells = {pair for other in top.values() if other != row for pair in enumerate(other)}
+    return sum(pair in cells for pair in enumerate(row) if pair[1])
+
+
+def _numeric(row: Row) -> bool:
     """Whether a row holds numbers, other than names that count up such as 2023, 2024."""
     numbers = [cell for cell in row if is_number(cell)]
     if len(numbers) > 1 and numbers[0].isdecimal():
@@ -82,7 +113,7 @@ def _looks_like_data(row: list[str]) -> bool:
     return bool(numbers)
 
 
-def _footer(body: Rows) -> list[int]:
+def _footer(body: Rows, first_is_wanted: bool) -> list[int]:
     """The last lines, while they are totals or lone remarks set off by an empty row."""
     footer: list[int] = []
     remarks: list[int] = []
@@ -100,6 +131,10 @@ def _footer(body: Rows) -> list[int]:
                 remarks = []
         else:
             break
-    # A word that also occurs higher up in its column is a category, not a total.
-    above = {row[0] for line, row in body.items() if line not in footer} if footer else set()
-    return sorted(line for line in footer if not (body[line][0] and body[line][0] in above))
+    # A word that also occurs higher up in its column is a category, not a total. So is one that
+    # ends a list of the wanted categories, each with one number.
+    above = [row[0] for line, row in body.items() if line not in footer] if footer else []
+    seen = set(above)
+    if first_is_wanted and len(seen) == len(above):
+        seen |= {body[line][0] for line in footer if len(body[line]) == 2}
+    return sorted(line for line in footer if not (body[line][0] and body[line][0] in seen))

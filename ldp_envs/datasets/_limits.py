@@ -1,9 +1,8 @@
 """How large a table may be. The limits on arms and dimensions are in `ldp_envs.checks`."""
 
-MAX_FILE_BYTES = 100_000_000
-MAX_UNPACKED_BYTES = 200_000_000  # an xlsx file is a zip archive
-MAX_ROWS = 1_000_000
-MAX_CELLS = 10_000_000
+MAX_FILE_BYTES = 250_000_000  # as stored, and again when unpacked
+MAX_ROWS = 2_000_000
+MAX_CELLS = 40_000_000
 MAX_FEATURE_VALUES = 50_000_000  # rows × features, 400 MB as float64
 
 

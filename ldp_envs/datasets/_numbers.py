@@ -1,11 +1,9 @@
 """Numbers as people type them: 1,234.5 or 1.234,5 or 1 234,5, with signs and units."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
-_PLAIN = re.compile(r"-?\d{1,30}(?:\.\d+)?(?:[eE][-+]?\d\d?)?")
-_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _PARTS = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?)(?P<last_sign>-?)"
@@ -50,18 +48,6 @@ def parse(cell: str) -> Number | None:
             bare = re.sub(rf"[^\deE+{mark}-]", "", parts["digits"])
             readings[mark] = sign * float(bare.replace(mark, "."))
     return Number(readings, parts["currency"] + (parts["unit"] or "")) if readings else None
-
-
-def all_plain(cells: Collection[str]) -> bool:
-    """Whether `float` reads all these cells rightly, which is far quicker than `parse`.
-
-    >>> all_plain(["1.234", "2.5"]), all_plain(["1.234", "950"])
-    (True, False)
-    """
-    if not all(map(_PLAIN.fullmatch, cells)):
-        return False
-    pointed = [cell for cell in cells if "." in cell]
-    return not pointed or not all(map(_MAYBE_THOUSANDS.fullmatch, pointed))
 
 
 def is_number(cell: str) -> bool:

@@ -5,20 +5,17 @@ A test checks them against the reader. After changing either, write them again w
     python -m ldp_envs.datasets._prepared
 """
 
-from pathlib import Path
-
 import numpy as np
 
-from ldp_envs.datasets._bundled import BUNDLED
+from ldp_envs.datasets._bundled import BUNDLED, FOLDER
 from ldp_envs.datasets._labelled import LabelledTable, load_labelled
 
 PREPARED = ("penguins", "anes96")
-_FOLDER = Path(__file__).parent / "data"
 
 
 def load_prepared(name: str) -> LabelledTable:
     """What `load_labelled(name)` gives."""
-    with np.load(_FOLDER / f"{name}.npz") as stored:
+    with np.load(FOLDER / f"{name}.npz") as stored:
         texts = [tuple(stored[key].tolist()) for key in ("label_names", "feature_names", "notes")]
         return LabelledTable(
             name,
@@ -29,9 +26,10 @@ def load_prepared(name: str) -> LabelledTable:
             texts[1],
             texts[2],
             True,
+            tuple(stored["learned"].tolist()),
         )
 
 
 if __name__ == "__main__":
     for table in map(load_labelled, PREPARED):
-        np.savez_compressed(_FOLDER / f"{table.name}.npz", **vars(table))
+        np.savez_compressed(FOLDER / f"{table.name}.npz", **vars(table))

@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from ldp_envs.datasets._numbers import Number, all_plain, parse
-from ldp_envs.datasets._text import NO_NUMBER, SHEET_ERRORS, category_key, clean, listed, name_key
+from ldp_envs.datasets._numbers import Number, parse
+from ldp_envs.datasets._text import (
+    NO_NUMBER,
+    SHEET_ERRORS,
+    category_key,
+    clean,
+    is_position,
+    listed,
+    name_key,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Value = TypeVar("Value", str, float)
+Meanings = tuple[dict[str, Value], tuple[str, ...]]  # each different filled cell's value, and notes
+
+_PLAIN = re.compile(r"-?\d{1,30}(\.\d+)?([eE][-+]?\d\d?)?")  # for `float`, which is quick
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,8 @@ class Table:
     decimal: str | None = None  # the decimal mark that the file as a whole suggests
     position: str = "line"  # what messages call the index
     categorical: frozenset[str] = frozenset()  # a DataFrame's columns of dtype "category"
+    decimal_is_given: bool = False  # if so, no column may prove another
+    learned: tuple[str, ...] = ()  # what was guessed from the rows, as a guarantee names it
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -52,9 +66,15 @@ class Table:
         matches = [column for column in self.columns if name_key(column) == name_key(name)]
         if len(matches) == 1:
             return matches[0]
-        raise ValueError(
-            f"{self.name} has no column {name!r}; choose from {listed(matches or self.columns, 30)}"
-        )
+        hint = f"choose from {listed(matches or self.columns, 30)}"
+        if name.isdecimal() and is_position(self.columns[0]):
+            from_zero = f"'column {int(name) + 1}' if you count from 0"
+            hint = f"it has no header, so give 'column {name}', or {from_zero}"
+        elif is_position(name) and not is_position(self.columns[0]):
+            hint += ", or give header=False (--header no) if those are data"
+        elif is_position(self.columns[0]):
+            hint += ", or give header=True (--header yes) if it has a header"
+        raise ValueError(f"{self.name} has no column {name!r}; {hint}")
 
     def column(self, name: str, missing: Collection[str] = SHEET_ERRORS) -> Column[str]:
         """A column as categories. Empty cells and the lower-case words in `missing` are missing.
@@ -62,16 +82,12 @@ class Table:
         Spellings that differ only in case or a final full stop become the commonest of them.
         """
         name = self.find(name)
-        if name in self.categorical:
-            return self._column(name, {cell: cell for cell in self._filled(name, ())})
-        counts = self._filled(name, missing)
-        commonest: dict[str, str] = {}
-        for cell, _ in counts.most_common():
-            commonest.setdefault(category_key(cell), cell)
-        values = {cell: commonest[category_key(cell)] for cell in counts}
-        merged = [cell for cell in counts if values[cell] != cell]
-        note = f"In {name!r}, merged {listed(merged)} with a commoner spelling."
-        return self._column(name, values, (note,) if merged else ())
+        return self._column(name, *self.category_meanings(name, missing))
+
+    def numbers(self, name: str) -> Column[float]:
+        """A column as floats. A cell that is neither a number nor missing is an error."""
+        name = self.find(name)
+        return self._column(name, *self.number_meanings(name))
 
     def is_numeric(self, name: str) -> bool:
         """Whether at least half of a column's filled cells are numbers in one unit."""
@@ -79,57 +95,69 @@ class Table:
         counts = self._filled(name, NO_NUMBER)
         if name in self.categorical or not counts:
             return False
-        if all_plain(counts):
-            return True
         units: Counter[str] = Counter()
         for cell, count in counts.items():
-            if number := parse(cell):
+            if _PLAIN.fullmatch(cell):
+                units[""] += count
+            elif number := parse(cell):
                 units[number.unit] += count
         return 2 * max(units.values(), default=0) >= counts.total()
 
-    def numbers(self, name: str) -> Column[float]:
-        """A column as floats. A cell that is neither a number nor missing is an error."""
-        name = self.find(name)
+    def category_meanings(self, name: str, missing: Collection[str]) -> Meanings[str]:
+        if name in self.categorical:
+            return {cell: cell for cell in self._filled(name, ())}, ()
+        counts = self._filled(name, missing)
+        commonest: dict[str, str] = {}
+        for cell, _ in counts.most_common():
+            commonest.setdefault(category_key(cell), cell)
+        values = {cell: commonest[category_key(cell)] for cell in counts}
+        merged = [cell for cell in counts if values[cell] != cell]
+        note = f"In {name!r}, merged {listed(merged)} with a commoner spelling."
+        return values, (note,) if merged else ()
+
+    def number_meanings(self, name: str, otherwise: str = "") -> Meanings[float]:
+        """`otherwise` ends the message about a cell that is no number."""
         cells = self._filled(name, NO_NUMBER)
-        if all_plain(cells):
-            return self._column(name, {cell: float(cell) for cell in cells})
+        if self.decimal == "." and all(map(_PLAIN.fullmatch, cells)):
+            return {cell: float(cell) for cell in cells}, ()
         numbers: dict[str, Number] = {}
         for cell in cells:
             number = parse(cell)
             if number is None or not all(map(math.isfinite, number.readings.values())):
-                raise self._error(name, cell, "is not a finite number; correct it or empty it")
+                problem = f"is not a finite number; correct it or empty it{otherwise}"
+                raise self.error(name, cell, problem)
             numbers[cell] = number
         self._check_one_unit(name, numbers)
         mark, notes = self._decimal_mark(name, numbers)
-        return self._column(name, {cell: n.readings[mark] for cell, n in numbers.items()}, notes)
+        for cell, number in numbers.items():
+            if mark not in number.readings:
+                raise self.error(name, cell, f"is among decimals with {mark!r}; use one mark")
+        return {cell: number.readings[mark] for cell, number in numbers.items()}, notes
 
     def _check_one_unit(self, name: str, numbers: dict[str, Number]) -> None:
         units = Counter(number.unit for number in numbers.values())
         if len(units) > 1:
             usual = units.most_common(1)[0][0]
             odd = next(cell for cell, number in numbers.items() if number.unit != usual)
-            raise self._error(name, odd, "is unlike the other numbers; use one unit or none")
+            raise self.error(name, odd, "is unlike the other numbers; use one unit or none")
 
     def _decimal_mark(self, name: str, numbers: dict[str, Number]) -> tuple[str, tuple[str, ...]]:
-        """The mark that the column proves, or else the file's, with a note on the guess."""
+        """The given mark, or that which the column proves, or the file's. A guess has a note."""
+        if self.decimal and self.decimal_is_given:
+            return self.decimal, ()
         proof = Counter(m for n in numbers.values() if len(n.readings) == 1 for m in n.readings)
-        if proof:
-            mark = proof.most_common(1)[0][0]
-            for cell, number in numbers.items():
-                if mark not in number.readings:
-                    raise self._error(name, cell, f"is among decimals with {mark!r}; use one mark")
-            return mark, ()
-        for cell, number in numbers.items():
-            point, comma = number.readings["."], number.readings[","]
-            if point == comma:
-                continue
-            if self.decimal is None:
-                problem = f"may be {clean(point)} or {clean(comma)}"
-                fix = "remove thousands separators, or give a decimal one more digit"
-                raise self._error(name, cell, f"{problem}; {fix}")
-            note = f"In {name!r}, read {cell!r} with {self.decimal!r} as the decimal mark."
-            return self.decimal, (note,)
-        return ".", ()
+        mark = proof.most_common(1)[0][0] if proof else self.decimal
+        doubtful = [cell for cell, n in numbers.items() if len(set(n.readings.values())) > 1]
+        if len(doubtful) <= proof.total():
+            return mark or ".", ()
+        cell = doubtful[0]
+        if mark is None:
+            readings = " or ".join(map(clean, numbers[cell].readings.values()))
+            fix = "give decimal='.' or decimal=',' (--decimal)"
+            raise self.error(name, cell, f"may be {readings}; {fix}")
+        return mark, (
+            f"In {name!r}, read {cell!r} with {mark!r} as the decimal mark; decimal= sets it.",
+        )
 
     def _filled(self, name: str, missing: Collection[str]) -> Counter[str]:
         """How often each cell that is not missing occurs, in order of first appearance."""
@@ -138,15 +166,14 @@ class Table:
             del counts[cell]
         return counts
 
-    def _column(
-        self, name: str, values: dict[str, Value], notes: tuple[str, ...] = ()
-    ) -> Column[Value]:
+    def _column(self, name: str, values: dict[str, Value], notes: tuple[str, ...]) -> Column[Value]:
         cells = self.cells[name]
         filled = cells[cells.isin(values.keys())]
         read = tuple(values[cell] for cell in filled.tolist())
         return Column(name, read, tuple(filled.index.tolist()), len(cells) - len(filled), notes)
 
-    def _error(self, name: str, cell: str, problem: str) -> ValueError:
+    def error(self, name: str, cell: str, problem: str) -> ValueError:
+        """An error about the first place where `cell` stands."""
         line = (self.cells[name] == cell).idxmax()
         where = f"{self.name}, {self.position} {line}, column {name!r}"
         return ValueError(f"{where}: {listed([cell])} {problem}")

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
 
-Rows = dict[int, list[str]]  # the cells of each row up to its last filled one, by line number
+Row = tuple[str, ...]  # the cells up to the last filled one
+Rows = dict[int, Row]  # by line number
 
 # Words for "no value". Some are also honest categories, so a column of text keeps those.
 SHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
@@ -52,6 +54,35 @@ def has_name(cells: Iterable[str], name: str | None) -> bool:
     return name is not None and name_key(name) in (name_key(cell) for cell in cells if cell)
 
 
+def is_position(name: str | None) -> bool:
+    """Whether a name is such as "column 3", which is how columns without a header go."""
+    return bool(re.fullmatch(r"column\d+", name_key(name or "")))
+
+
+def index_categories(categories: Sequence[str], source: str) -> dict[str, int]:
+    """Each category's place, under the key that its spellings share."""
+    if len(categories) == 0:
+        raise ValueError(f"{source} is empty")
+    places: dict[str, int] = {}
+    for place, name in enumerate(map(clean, categories)):
+        if not name:
+            raise ValueError(f"{source} has an empty name")
+        if places.setdefault(category_key(name), place) != place:
+            raise ValueError(f"{source} has {listed([name])} twice")
+    return places
+
+
+def outside_guarantee(learned: Iterable[str]) -> str:
+    """The sentence of a guarantee that names what was read from the data.
+
+    >>> outside_guarantee(["scaling", "encoding"])
+    'Read from the data, outside the guarantee: the scaling and the encoding.'
+    """
+    *most, last = (f"the {item}" for item in dict.fromkeys(learned))
+    named = f"{', '.join(most)} and {last}" if most else last
+    return f"Read from the data, outside the guarantee: {named}."
+
+
 def listed(items: Iterable[Any], most: int = 5) -> str:
     """The first few items, short enough for a one-line message.
 
@@ -67,3 +98,13 @@ def listed(items: Iterable[Any], most: int = 5) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 row" or "2 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def stored_text(value: object, decimal: str | None) -> str:
+    """A workbook's or a DataFrame's value as text, in the number format of its cells of text.
+
+    >>> stored_text(3.101, ","), stored_text("3.101", ",")
+    ('3,101', '3.101')
+    """
+    is_fraction = isinstance(value, float | Decimal)
+    return clean(value).replace(".", decimal or ".") if is_fraction else clean(value)

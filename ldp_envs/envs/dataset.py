@@ -1,9 +1,11 @@
 """`PrivateDatasetBandit-v0`."""
 
 import math
-from typing import Any
 
 from ldp_envs.datasets import load_labelled
+from ldp_envs.datasets._bundled import Data
+from ldp_envs.datasets._columns import Bounds
+from ldp_envs.datasets._options import Columns, Header, Missing
 from ldp_envs.datasets._prepared import PREPARED, load_prepared
 from ldp_envs.envs.assembly import Noise, Privacy
 from ldp_envs.envs.base import PrivateEnv
@@ -21,9 +23,14 @@ class PrivateDatasetBandit(PrivateEnv):
     def __init__(
         self,
         *,
-        data: Any = "penguins",
+        data: Data = "penguins",
         label: str | None = None,
-        bounds: Any = None,
+        bounds: Bounds = None,
+        header: Header = None,
+        columns: Columns = None,
+        missing: Missing = "drop",
+        decimal: str | None = None,
+        encoding: str | None = None,
         context_epsilon: float = math.inf,
         epsilon: float | None = None,
         delta: float | None = None,
@@ -31,8 +38,20 @@ class PrivateDatasetBandit(PrivateEnv):
         horizon: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        as_bundled = isinstance(data, str) and data in PREPARED and label is bounds is None
-        table = load_prepared(data) if as_bundled else load_labelled(data, label, bounds)
+        untold = label is bounds is header is columns is decimal is encoding is None
+        if isinstance(data, str) and data in PREPARED and untold and missing == "drop":
+            table = load_prepared(data)
+        else:
+            table = load_labelled(
+                data,
+                label,
+                bounds,
+                header=header,
+                columns=columns,
+                missing=missing,
+                decimal=decimal,
+                encoding=encoding,
+            )
         self.label_names, self.feature_names = table.label_names, table.feature_names
         self.notes = table.notes
         privacy = Privacy(epsilon, delta, mechanism, context_epsilon=context_epsilon)

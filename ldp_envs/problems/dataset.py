@@ -8,6 +8,7 @@ from ldp_envs.core.data_use import DataUse
 from ldp_envs.core.feedback import Context
 from ldp_envs.core.problem import Problem
 from ldp_envs.datasets import LabelledTable
+from ldp_envs.datasets._text import outside_guarantee
 from ldp_envs.jit import compiled
 
 
@@ -29,7 +30,7 @@ class LabelledRows(Problem):
         horizon = check_count("horizon", rows if horizon is None else horizon, MAX_HORIZON)
         context = Context("user", dim, intercept=True)
         super().__init__(len(table.label_names), horizon, context=context)
-        self.data_use = _data_use(-(-horizon // rows), table.learned_scaling)
+        self.data_use = _data_use(-(-horizon // rows), table.learned)
         self.order, self.shown = np.arange(rows), 0
 
     def start(self, obs: np.ndarray) -> None:
@@ -61,13 +62,10 @@ class LabelledRows(Problem):
         copy_into(obs, plain(self.features[row]))
 
 
-def _data_use(uses: int, learned_scaling: bool) -> DataUse:
+def _data_use(uses: int, learned: tuple[str, ...]) -> DataUse:
     reuse = f"That counts each row's {uses:,} uses. " if uses > 1 else ""
-    learned = (
-        "label names, row count and scaling" if learned_scaling else "label names and row count"
-    )
     caveats = (
         f"{reuse}Another episode on the same table costs as much again.",
-        f"The {learned} are read from the data, outside the guarantee.",
+        outside_guarantee(learned),
     )
     return DataUse("row", uses, caveats=caveats)

@@ -11,8 +11,9 @@ import numpy as np
 from ldp_envs import _style
 from ldp_envs.accounting import Guarantee
 from ldp_envs.checks import check_count, check_epsilon
-from ldp_envs.datasets._answers import index_categories, read_answers, read_weights
-from ldp_envs.datasets._text import listed
+from ldp_envs.datasets._answers import read_answers, read_weights
+from ldp_envs.datasets._options import Reading
+from ldp_envs.datasets._text import index_categories, listed, outside_guarantee
 from ldp_envs.mechanisms.categories import CategoryMechanism, project
 from ldp_envs.mechanisms.names import category_mechanism, least_error_mechanism
 from ldp_envs.runs.files import png
@@ -53,24 +54,28 @@ def column_histogram(
     mechanism: str | None = None,
     nonnegative: bool = False,
     seed: int | None = None,
+    reading: Reading | None = None,
 ) -> ColumnHistogram:
     """Privatise each answer in a column, as its user's device would, and estimate the counts."""
     import pandas as pd
 
     check_epsilon(epsilon)  # never infinite: that would print the raw counts
-    caveats = [_PUBLIC]
+    caveats, reading = [_PUBLIC], reading or Reading()
     if seed is not None:
         seed = check_count("seed", seed, least=0)
         caveats.append(_SEEDED)
-    names, values, notes = _public_list(categories, weights)
-    answers = read_answers(path, column, names)
+    names, values, notes = _public_list(categories, weights, reading.decimal)
+    answers = read_answers(path, column, names, reading)
     if names is None:
         warnings.warn(
             f"{_LEARNED} A rare category can give away one person; name the categories instead.",
             stacklevel=2,
         )
         caveats.append(_LEARNED)
-    values = values or [1.0] * len(answers.categories)
+    if answers.learned:
+        caveats.append(outside_guarantee(answers.learned))
+    values = values or []
+    values += [1.0] * (len(answers.categories) - len(values))  # "(missing)" has no weight given
     if len(values) < 2:
         raise ValueError("a histogram needs at least two categories; name them all")
 
@@ -105,12 +110,12 @@ def column_histogram(
 
 
 def _public_list(
-    categories: Sequence[str] | None, weights: str | Path | None
+    categories: Sequence[str] | None, weights: str | Path | None, decimal: str | None
 ) -> tuple[Sequence[str] | None, list[float] | None, tuple[str, ...]]:
     """The categories and their weights, as far as they are given, and notes on the file."""
     if weights is None:
         return categories, None, ()
-    by_name, notes = read_weights(weights)
+    by_name, notes = read_weights(weights, decimal)
     names, values = list(by_name), list(by_name.values())
     if categories is None:
         return names, values, notes

@@ -16,6 +16,8 @@ PETS = {"kind": ["dog", "cat", "dog"], "size": [0, 5, 10], "coat": ["red", "None
         ("penguins", "species", (333, 10), [146, 68]),
         ("anes96", "vote", (944, 9), [551, 393]),
         ("digits", "digit", (1797, 61), [178, 182]),
+        ("adult", "income", (45_222, 104), [34_014, 11_208]),  # as in UCI's adult.names
+        ("mushroom", "class", (5644, 97), [3488, 2156]),
     ],
 )
 def test_bundled(name, label, shape, first_counts):

@@ -66,10 +66,11 @@ def test_workbook_with_a_cover_sheet_a_title_and_numbers_as_text(save_workbook):
         ("utf-16", "Adélie"),
         ("utf-16-le", "Adelie"),
         ("cp1252", "Adélie"),
-        ("cp1252", "España"),
-        ("cp1252", "très élevé"),
+        ("cp1252", "São Paulo"),
+        ("cp1250", "Łódź"),
+        ("cp1251", "домашняя кошка"),
         ("cp1252", "Größe"),
-        ("shift_jis", "かわいい猫です"),
+        ("shift_jis", "東京 大阪"),
     ],
 )
 def test_encodings(save, encoding, word):
@@ -78,8 +79,17 @@ def test_encodings(save, encoding, word):
 
 
 def test_a_guessed_encoding_is_noted_because_a_short_file_can_mislead(save):
-    table = read_table(save(CLEAN.replace("cat", "домашняя кошка"), "cp1251"))
-    assert table.notes[0].endswith("if letters look wrong, save it as UTF-8.")
+    path = save(CLEAN.replace("cat", "très élevé"), "cp1252")
+    assert "if letters look wrong, give encoding=" in read_table(path).notes[0]
+    told = read_table(path, encoding="cp1252")
+    assert (told.column("kind").values[0], told.notes) == ("très élevé", ())
+    with pytest.raises(ValueError, match="is not in utf-8; give its encoding="):
+        read_table(path, encoding="UTF8")
+
+
+def test_an_accent_far_down_a_file_counts(save):
+    table = read_table(save("kind,size\n" + "cat,1\n" * 40_000 + "élan,2\n"))
+    assert (table.column("kind").values[-1], table.notes) == ("élan", ())
 
 
 def test_single_column_keeps_categories_as_text_and_counts_missing_cells(save):
@@ -133,15 +143,15 @@ def test_missing_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "unit"),
+    ("limit", "most", "unit"),
     [
-        ("_read.MAX_FILE_BYTES", "bytes;"),
-        ("_files.MAX_UNPACKED_BYTES", "bytes when unpacked"),
-        ("_files.MAX_ROWS", "rows"),
-        ("_files.MAX_CELLS", "cells"),
+        ("_files.MAX_FILE_BYTES", 2, "bytes;"),
+        ("_files.MAX_FILE_BYTES", 9000, "bytes when unpacked"),
+        ("_delimited.MAX_ROWS", 2, "rows"),
+        ("_delimited.MAX_CELLS", 2, "cells"),
     ],
 )
-def test_limits(save_workbook, monkeypatch, limit, unit):
-    monkeypatch.setattr(f"ldp_envs.datasets.{limit}", 2)
-    with pytest.raises(ValueError, match=f"limit of 2 {unit}"):
+def test_limits(save_workbook, monkeypatch, limit, most, unit):
+    monkeypatch.setattr(f"ldp_envs.datasets.{limit}", most)
+    with pytest.raises(ValueError, match=f"limit of {most:,} {unit}"):
         read_table(save_workbook(Pets=[line.split(",") for line in CLEAN.split()]))

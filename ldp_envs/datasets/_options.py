@@ -1,0 +1,143 @@
+"""What a user can tell the reader, checked once."""
+
+import codecs
+import io
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from ldp_envs.checks import check_bounds, check_choice, check_count
+from ldp_envs.datasets._text import clean, index_categories, is_position
+
+Range = tuple[float, float]
+Header = bool | int | None
+Columns = Mapping[str, str | Range | Iterable[str]] | Iterable[str] | None
+Missing = str | Iterable[str | float]
+
+OTHERS = "*"  # among `columns`, all that are not named
+_POLICIES = ("drop", "keep")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What the user has said of one column. `holds` is "number", "category" or "auto"."""
+
+    holds: str = "auto"
+    range: Range | None = None
+    categories: tuple[str, ...] | None = None
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether nothing is left to learn from the column's cells."""
+        return bool(self.range or self.categories)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The five options, and the columns that the caller will ask for.
+
+    Attributes:
+        header: The number of header rows, or None to find out.
+        others: Whether columns beyond `columns` and `needed` are read too.
+        codes: Cells that count as empty, such as "-999".
+    """
+
+    header: int | None = None
+    columns: Mapping[str, Kind] = field(default_factory=dict)
+    others: bool = True
+    keep_missing: bool = False
+    codes: tuple[str, ...] = ()
+    decimal: str | None = None
+    encoding: str | None = None
+    needed: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        header: Header = None,
+        columns: Columns = None,
+        missing: Missing = "drop",
+        decimal: str | None = None,
+        encoding: str | None = None,
+    ) -> Self:
+        if header is not None:
+            header = check_count("header", int(header) if type(header) is bool else header, least=0)
+        if decimal not in (None, ".", ","):
+            raise ValueError(f"decimal must be '.' or ',', got {decimal!r}")
+        kinds, words = _kinds(columns), _missing_words(missing)
+        others = columns is None or kinds.pop(OTHERS, None) is not None
+        codes = tuple(word for word in words if word not in _POLICIES)
+        return cls(header, kinds, others, "keep" in words, codes, decimal, _codec(encoding))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The columns that the header must have."""
+        return (*self.needed, *self.columns)
+
+    def needing(self, *names: str | None) -> Self:
+        return replace(self, needed=tuple(clean(name) for name in names if name is not None))
+
+    def settled(self) -> Self:
+        """Once every column is declared, no guess about the file may depend on its rows either."""
+        if self.others or not self.columns or not all(k.is_declared for k in self.columns.values()):
+            return self
+        named = self.header is None and not any(map(is_position, self.names))
+        return replace(self, header=1 if named else self.header, encoding=self.encoding or "utf-8")
+
+
+def check_range(what: str, pair: object) -> Range:
+    try:
+        return check_bounds(*pair)  # type: ignore[misc]
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{what} must be two finite numbers (low, high) with low below high, got {pair!r}"
+        ) from error
+
+
+def _kinds(columns: Columns) -> dict[str, Kind]:
+    if columns is None:
+        return {}
+    if isinstance(columns, Mapping):
+        return {clean(name): _kind(name, said) for name, said in columns.items()}
+    if not np.iterable(columns):
+        raise ValueError(f"columns must be a list of names or a dict, got {columns!r}")
+    return dict.fromkeys(map(clean, [columns] if isinstance(columns, str) else columns), Kind())
+
+
+def _kind(name: str, said: str | Range | Iterable[str]) -> Kind:
+    what = f"columns[{name!r}]"
+    if isinstance(said, str):
+        return Kind(check_choice(what, said, ("number", "category", "auto")))
+    if not np.iterable(said) or isinstance(said, set):  # a set has no order to give the features
+        raise ValueError(
+            f"{what} must be 'number', 'category', (low, high) or a list of categories, "
+            f"got {said!r}"
+        )
+    items = list(said)
+    if len(items) == 2 and not any(isinstance(item, str | bool) for item in items):
+        return Kind("number", range=check_range(what, items))
+    categories = tuple(map(clean, items))
+    index_categories(categories, what)
+    return Kind("category", categories=categories)
+
+
+def _missing_words(missing: Missing) -> list[str]:
+    if isinstance(missing, str) and missing.isalpha() and missing not in _POLICIES:
+        raise ValueError(
+            f"missing must be 'drop' or 'keep', got {missing!r}; if cells with that word are "
+            f"empty, give missing=['drop', {missing!r}] (--missing drop,{missing})"
+        )
+    if missing is None or isinstance(missing, bool):
+        raise ValueError(f"missing must be 'drop', 'keep' or a list of codes, got {missing!r}")
+    several = np.iterable(missing) and not isinstance(missing, str)
+    return [clean(word) for word in (missing if several else [missing])]
+
+
+def _codec(encoding: str | None) -> str | None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), str(encoding or "utf-8"))  # refuses codecs that give no text
+        return codecs.lookup(encoding).name if encoding else None
+    except LookupError:
+        raise ValueError(f"unknown encoding {encoding!r}; try 'utf-8' or 'cp1252'") from None

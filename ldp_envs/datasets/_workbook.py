@@ -1,0 +1,55 @@
+"""From an xlsx workbook to rows of cells, through openpyxl."""
+
+import io
+import warnings
+from itertools import islice
+
+from ldp_envs.datasets._delimited import TOP, collect
+from ldp_envs.datasets._limits import TooLarge
+from ldp_envs.datasets._options import Reading
+from ldp_envs.datasets._text import Rows, has_name, listed, stored_text
+
+
+def sheet_rows(data: bytes, source: str, reading: Reading) -> tuple[Rows, list[str], bool]:
+    """The largest visible sheet that names the wanted column, notes, and if there was a choice."""
+    import openpyxl
+    from openpyxl.utils.escape import unescape
+
+    def as_text(value: object) -> str:
+        return stored_text(unescape(value) if isinstance(value, str) else value, reading.decimal)
+
+    def rank(title: str) -> tuple[bool, int]:
+        rows, column = sheets[title].values(), next(iter(reading.names), None)
+        return any(has_name(row, column) for row in islice(rows, TOP)), sum(map(len, rows))
+
+    sheets: dict[str, Rows] = {}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+            values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
+            for sheet in (*values, *formulas):
+                sheet.reset_dimensions()  # some programs record a wrong size
+            for sheet in (sheet for sheet in values if sheet.sheet_state == "visible"):
+                rows = collect(enumerate(sheet.values, 1), source, as_text)
+                sheets |= {sheet.title: rows} if any(rows.values()) else {}
+            if not sheets:
+                return {}, [], False
+            best = max(sheets, key=rank)
+            unsaved = [
+                formula.coordinate
+                for pair in islice(zip(values[best], formulas[best], strict=True), TOP)
+                for value, formula in zip(*pair, strict=True)
+                if formula.data_type == "f" and value.value is None and value.data_type == "n"
+            ]
+    except TooLarge:
+        raise
+    except Exception as error:  # a damaged workbook fails in zip, zlib, XML or openpyxl
+        raise ValueError(f"{source} is not a readable workbook; save it as xlsx or CSV") from error
+    rows = sheets.pop(best)
+    notes = [f"Read the sheet {best!r} and left out {listed(sheets)}."] if sheets else []
+    if unsaved:
+        notes.append(
+            f"Formulas such as that in {unsaved[0]} have no saved values, and were read as empty; "
+            "open the workbook in a spreadsheet program and save it."
+        )
+    return rows, notes, bool(sheets)

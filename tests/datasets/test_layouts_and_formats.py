@@ -1,0 +1,215 @@
+"""Files as benchmarks and survey tools distribute them, and the options that settle a doubt."""
+
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ldp_envs.datasets import load_labelled, read_table
+
+FRUIT = "mass,fruit\n120.5,pear\n8.25,fig\n140,pear\n"
+ARFF = (
+    "% fruit, weighed\n@RELATION fruit\n@attribute mass real\n@attribute crate {1,2}\n"
+    "@attribute fruit {pear,fig}\n@data\n120.5,1,pear\n8.25,2,fig\n140,2,pear\n3,?,fig\n"
+)
+
+
+def zipped(**files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def labels(table):
+    return [table.label_names[code] for code in table.labels]
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped(fruit=data)])
+def test_archives(save, pack):
+    assert read_table(save(pack(FRUIT.encode()))).numbers("mass").values == (120.5, 8.25, 140)
+
+
+def test_parquet(save):
+    pytest.importorskip("pyarrow")
+    data = pd.read_csv(io.StringIO(FRUIT)).to_parquet()
+    assert read_table(save(data)).numbers("mass").values == (120.5, 8.25, 140)
+    with pytest.raises(ValueError, match="as Parquet"):
+        read_table(save(data[:-9]))
+
+
+def test_arff_keeps_nominal_numbers_as_categories(save):
+    table = load_labelled(save(ARFF), "fruit")
+    assert labels(table) == ["pear", "fig", "pear"]
+    assert table.feature_names == ("mass", "crate=1", "crate=2")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("-1 2:0.25 7:1\n+1 1:3\n", "LIBSVM"),
+        (ARFF.replace("real", "string"), "as ARFF"),
+        (ARFF.replace("140,2", "140,7"), "as ARFF"),
+        (gzip.compress(FRUIT.encode(), mtime=0)[:-12], "not a readable"),
+        (zipped(train=FRUIT, test=FRUIT), "holds 'train', 'test'; unpack"),
+    ],
+    ids=["libsvm", "strings", "undeclared", "cut short", "two files"],
+)
+def test_other_formats_are_named(save, content, message):
+    with pytest.raises(ValueError, match=message):
+        read_table(save(content))
+
+
+def test_an_archive_is_not_unpacked_past_the_limit(save, monkeypatch):
+    monkeypatch.setattr("ldp_envs.datasets._files.MAX_FILE_BYTES", 1000)
+    with pytest.raises(ValueError, match="1,000 bytes when unpacked"):
+        read_table(save(gzip.compress(b"a,b\n" * 1000)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "s,s,t\nu,v,w\nu,s,t\n",  # a first row with two equal cells
+        "oak,tall,t\nelm,low,w\noak,low,t\n",
+        "oak,tall,t\nelm,low,w\noak,tall,t\n",
+        "12 0 t\n-3 5 w\n7 7 t\n",
+        "  12   0 t \n  -3   5 w \n   7   7 t\n",
+        "1,2,t\n5,3,w\n4,9,t\n",
+        "A title\n1,7,t\n5,3,w\n4,9,t\n",
+    ],
+)
+def test_no_row_is_lost_without_a_header(save, text):
+    assert labels(load_labelled(save(text), "column 3")) == ["t", "w", "t"]
+
+
+def test_a_header_that_cannot_be_told_from_data_names_the_option(save):
+    path = save("oak,t\nelm,w\nash,w\n")
+    with pytest.raises(ValueError, match="header=False"):
+        load_labelled(path, "column 2")
+    assert labels(load_labelled(path, "column 2", header=False)) == ["t", "w", "w"]
+    assert read_table(save("2020,2030\n5,6\n"), header=True).columns == ("2020", "2030")
+
+
+@pytest.mark.parametrize("text", ["0.5,9,0\n0.7,2,1\n0.1,4,0\n", "0.5,2,0\n0.7,9,1\n0.1,4,0\n"])
+def test_a_number_as_the_label_picks_no_row_of_data(save, text):
+    with pytest.raises(ValueError, match="'column 3' if you count from 0"):
+        load_labelled(save(text), 2)
+
+
+def test_a_value_as_the_label_picks_no_row_of_data(save):
+    with pytest.raises(ValueError, match="no column 'yes'; choose from 'town', 'came'"):
+        load_labelled(save("town,came\nBath,no\nYork,yes\nBath,yes\nYork,no\n"), "yes")
+
+
+@pytest.mark.parametrize("header", ["0,1,2", "name,7,2"])
+def test_a_header_may_hold_numbers(save, header):
+    assert labels(load_labelled(save(f"{header}\n5,3,u\n6,8,v\n"), 2)) == ["u", "v"]
+
+
+@pytest.mark.parametrize("label", [None, "Q7"])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        'Duration,How do you get to work?\n"{""ImportId"":""duration""}","{""ImportId"":""Q7""}"\n',
+        ",Response\n",
+    ],
+)
+def test_further_header_rows_of_survey_exports(save, extra, label):
+    table = read_table(save(f"Duration,Q7\n{extra}31,bus\n48,bike\n"), label)
+    assert (table.column("Q7").values, table.numbers("Duration").values) == (
+        ("bus", "bike"),
+        (31, 48),
+    )
+    assert "of further headers" in table.notes[0]
+
+
+def test_the_number_of_header_rows_can_be_given(save):
+    path = save("Commuting\nQ6,Q7\nWhere?,How?\nBath,bus\nTotal,5\n")
+    assert read_table(path, "Q7", header=2).column("Q7").values == ("bus", "5")
+
+
+def test_a_category_named_total(save):
+    path = save("eclipse,count\nAnnular,5\nPartial,4\nTotal,9\n")
+    assert read_table(path, "eclipse").column("eclipse").values == ("Annular", "Partial", "Total")
+    assert read_table(path, "count").numbers("count").values == (5, 4)
+    assert read_table(path, "count", header=True).numbers("count").values == (5, 4, 9)
+
+
+def test_scattered_gaps_warn_and_can_be_kept(save):
+    path = save("size,coat,y\n0,,u\n,red,v\n10,red,u\n0,tan,v\n5,tan,\n")
+    with pytest.warns(UserWarning, match="3 of 5 rows.*missing='keep'"):
+        assert len(load_labelled(path, "y").labels) == 2
+    kept = load_labelled(path, "y", missing="keep")
+    np.testing.assert_allclose(
+        kept.features * 2**0.5, [[-1, 0, 0], [0, 1, 0], [1, 1, 0], [-1, 0, 1]]
+    )
+
+
+def test_codes_for_missing_cells(save):
+    table = read_table(save("age\n31\n-999\n-999.0\nrefused\n"), missing=[-999, "refused"])
+    assert (table.numbers("age").values, table.numbers("age").missing) == ((31,), 3)
+
+
+def test_the_message_about_a_stray_word_gives_the_option_that_reads_it(save):
+    path = save("size,zip,y\n1,8001,u\n2,3011,v\n3,EC1A,u\n")
+    option = {"zip": "category", "*": "auto"}
+    with pytest.raises(ValueError, match=r"line 4.*'EC1A'") as caught:
+        load_labelled(path, "y")
+    assert f"columns={option}" in str(caught.value)
+    names = load_labelled(path, "y", columns=option).feature_names
+    assert names == ("size", "zip=3011", "zip=8001", "zip=EC1A")
+    assert load_labelled(path, "y", columns=["Size"]).feature_names == ("size",)
+
+
+@pytest.mark.parametrize(("decimal", "value"), [(".", 1.234), (",", 1234)])
+def test_decimal_settles_a_doubt(save, decimal, value):
+    path = save("kind;size\ncat;950\ndog;1.234\n")
+    assert read_table(path, decimal=decimal).numbers("size").values == (950, value)
+
+
+def test_decimal_leaves_stored_numbers_alone(save_workbook):
+    path = save_workbook(Sizes=[["size"], [3.101], ["3,5"]])
+    assert read_table(path, decimal=",").numbers("size").values == (3.101, 3.5)
+
+
+def test_formulas_with_no_saved_values_are_named(save_workbook):
+    path = save_workbook(Sums=[["y", "x"], ["u", "=1+1"], ["v", "=2+2"]])
+    with pytest.raises(ValueError, match="B2 have no saved values"):
+        load_labelled(path, "y")
+
+
+def test_an_escaped_line_end_in_a_workbook_makes_no_new_category(save_workbook):
+    path = save_workbook(Pets=[["kind"], ["cat_x000D_"], ["cat"]])
+    assert read_table(path).column("kind").values == ("cat", "cat")
+
+
+def test_a_users_file_is_not_hidden_by_a_newer_bundled_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "adult").write_text(FRUIT)
+    assert labels(load_labelled("adult", "fruit")) == ["pear", "fig", "pear"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"header": "yes"}, "header must be"),
+        ({"header": -1}, "header must be"),
+        ({"decimal": ";"}, "decimal must be"),
+        ({"encoding": "ansi-ish"}, "unknown encoding"),
+        ({"encoding": "hex"}, "unknown encoding"),
+        ({"missing": "fill"}, "'drop' or 'keep'"),
+        ({"missing": None}, "'drop', 'keep'"),
+        ({"columns": 3}, "list of names"),
+        ({"columns": ["weight"]}, "no column 'weight'"),
+        ({"columns": {"mass": "numbr"}}, "did you mean 'number'"),
+        ({"columns": {"mass": (5, 1)}}, "low below high"),
+        ({"columns": {"mass": (0, 9)}, "bounds": {"Mass": (0, 5)}}, "give one"),
+        ({"columns": {"mass": (0, 9), "fruit": ["pear", "plum"]}}, "line 3.*'fig' is not among"),
+    ],
+)
+def test_bad_options(save, options, message):
+    with pytest.raises(ValueError, match=message):
+        load_labelled(save(FRUIT), "fruit", **options)
