@@ -9,10 +9,17 @@ from ldp_envs.datasets._bundled import BUNDLED, bundled_table
 from ldp_envs.datasets._numbers import is_number
 from ldp_envs.datasets._options import Reading
 from ldp_envs.datasets._read import file_table, read_table
-from ldp_envs.datasets._text import category_key, clean, counted, index_categories, listed, name_key
+from ldp_envs.datasets._text import (
+    NO_ANSWER,
+    category_key,
+    clean,
+    counted,
+    index_categories,
+    listed,
+    name_key,
+)
 
 _FEW = 4  # up to this many different answers are never taken for names or free text
-_NO_ANSWER = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -56,8 +63,8 @@ def read_answers(
         )
     names, notes = tuple(map(clean, categories)), table.notes
     if reading.keep_missing:
-        names += () if _NO_ANSWER in names else (_NO_ANSWER,)
-        codes += [names.index(_NO_ANSWER)] * cells.missing
+        names += () if NO_ANSWER in names else (NO_ANSWER,)
+        codes += [names.index(NO_ANSWER)] * cells.missing
     elif cells.missing:
         notes += (f"Left out {counted(cells.missing, 'row')} with no answer.",)
     return Answers(cells.name, names, codes, notes, table.learned)

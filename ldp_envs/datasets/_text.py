@@ -13,6 +13,7 @@ Rows = dict[int, Row]  # by line number
 SHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
 NO_CATEGORY = SHEET_ERRORS | {"", "na", "n/a", "nan", "<na>", "null", "?"}
 NO_NUMBER = NO_CATEGORY | {"none", "missing", "n.a.", "-", "--", "–", "—", ".", ".."}
+NO_ANSWER = "(missing)"  # the category of an empty cell that is kept
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f"))
 

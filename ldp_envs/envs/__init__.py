@@ -6,6 +6,7 @@ ENV_IDS = {
     "PrivateBandit-v0": "bandit:PrivateBandit",
     "PrivateLinearBandit-v0": "linear:PrivateLinearBandit",
     "PrivateDatasetBandit-v0": "dataset:PrivateDatasetBandit",
+    "PrivateLoggedBandit-v0": "logged:PrivateLoggedBandit",
     "PrivateColdStart-v0": "cold_start:PrivateColdStart",
     "PrivateSurvey-v0": "survey:PrivateSurvey",
 }

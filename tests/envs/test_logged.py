@@ -1,0 +1,169 @@
+import collections
+import itertools
+import math
+
+import gymnasium as gym
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import ldp_envs
+
+ID = "PrivateLoggedBandit-v0"
+# A row's reward is its number, so a raw reward tells which row was used.
+LOG = pd.DataFrame({"mail": list("aaabbbbaabbb"), "town": list("xxxxxxxyyyyz"), "paid": range(12)})
+WIDE = pd.DataFrame({"a": [0, 1, 2, 3], "b": [13, 12, 11, 10], "town": list("xxxy")})
+FORMS = {
+    "pooled": {"data": LOG, "action": "mail", "reward": "paid"},
+    "segments": {"data": LOG, "action": "mail", "reward": "paid", "segment": "town"},
+    "columns": {"data": WIDE, "rewards": ["a", "b"]},
+    "columns and segments": {"data": WIDE, "rewards": "*", "segment": "town"},
+}
+
+
+def make(form="pooled", **changes):
+    return gym.make(ID, **{"epsilon": math.inf, **FORMS[form], **changes})
+
+
+def episode(env, actions, seed=0):
+    """Each step's observation, action and reward."""
+    obs, steps = env.reset(seed=seed)[0], []
+    for action in actions:
+        next_obs, reward, *_ = env.step(action)
+        steps.append((obs, action, reward))
+        obs = next_obs
+    return steps
+
+
+@pytest.mark.parametrize(("form", "horizon"), [*zip(FORMS, [5, 5, 4, 4], strict=True)])
+def test_no_sequence_of_actions_reuses_a_row_or_runs_out(form, horizon):
+    env, data = make(form), FORMS[form]["data"]
+    assert env.horizon == horizon
+    for seed, actions in enumerate(itertools.product([0, 1], repeat=horizon)):
+        rows = []
+        for obs, action, reward in episode(env, actions, seed):
+            row = int(13 - reward if data is WIDE and action else reward)
+            assert data is WIDE or data["mail"][row] == env.action_names[action]
+            assert not env.segment_names or data["town"][row] == env.segment_names[obs.argmax()]
+            rows.append(row)
+        assert len(set(rows)) == horizon
+        with pytest.raises(gym.error.ResetNeeded):
+            env.step(0)
+    with pytest.raises(ValueError, match=f"allows {horizon} steps.*no row is used twice"):
+        make(form, horizon=horizon + 1)
+
+
+def test_rows_come_in_uniform_order_and_segments_as_often_as_their_smallest_pools():
+    env = make("segments", horizon=2)
+    assert env.notes == ("Left out 1 segment in which an action has no row: 'z'.",)
+    pairs = collections.Counter(
+        tuple(step[2] for step in episode(env, [0, 0], seed)) for seed in range(2000)
+    )
+    assert set(pairs) == set(itertools.permutations([0, 1, 2, 7, 8], 2))
+    assert stats.chisquare(list(pairs.values())).pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    ("form", "regret"),
+    [("pooled", 5 * (48 / 7 - 18 / 5)), ("segments", 3 * 3.5 + 2 * 2), ("columns", 4 * 10)],
+)
+def test_regret_is_against_the_logs_best_arms(form, regret):
+    env = make(form)
+    episode(env, [0] * env.horizon)
+    assert ldp_envs.ground_truth(env).regret == pytest.approx(regret)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_one_rows_reward_changes_at_most_one_release_and_nothing_public(form):
+    data = FORMS[form]["data"]
+    paid = ["paid"] if data is LOG else ["a", "b"]
+    options = {"bounds": (0, 20), "missing": "keep", "decimal": ".", "epsilon": 1.0}
+    env, changed = make(form, mechanism="laplace", **options), 0
+    actions = [0, 1, 0, 0, 1][: env.horizon]
+    for row, value in itertools.product(data.index, [1e6, None]):
+        other = data.astype(object)
+        other.loc[row, paid] = value
+        neighbour = make(form, data=other, mechanism="laplace", **options)
+        assert ldp_envs.feedback(neighbour) == ldp_envs.feedback(env)
+        assert ldp_envs.guarantee(neighbour) == ldp_envs.guarantee(env)
+        ours, theirs = episode(env, actions), episode(neighbour, actions)
+        gaps = [abs(a[2] - b[2]) for a, b in zip(ours, theirs, strict=True)]
+        assert np.count_nonzero(gaps) <= 1 and max(gaps) <= 20 + 1e-9
+        if env.segment_names:
+            np.testing.assert_array_equal([s[0] for s in ours], [s[0] for s in theirs])
+        changed += any(gaps)
+    assert changed >= env.horizon
+    assert ldp_envs.feedback(env).noise_variance == pytest.approx(2 * 20**2)
+
+
+def test_the_guarantee_says_what_it_leaves_out():
+    stated = ldp_envs.guarantee(make("segments", epsilon=0.5))
+    assert (stated.epsilon, stated.unit, stated.protects) == (0.5, "row", "reward")
+    for part in "horizon", "actions", "segments", "rows that have a reward", "range", "format":
+        assert part in stated.caveats[-1]
+    declared = make(epsilon=0.5, bounds=(0, 20), missing="keep", decimal=".")
+    assert str(ldp_envs.guarantee(declared)).endswith(": the horizon and the rows' actions.")
+
+
+@pytest.mark.parametrize("form", ["pooled", "columns and segments"])
+def test_both_engines_give_the_same_regret(form):
+    env = make(form, epsilon=1.0)
+    fast, slow = (ldp_envs.evaluate(env, "ucb", seeds=8, engine=e) for e in ("compiled", "python"))
+    np.testing.assert_allclose(fast.regret, slow.regret)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "rewards", "reward_range"),
+    [
+        (["Yes", "no"], {}, [1, 0], (0, 1)),
+        ([False, True], {}, [0, 1], (0, 1)),
+        (["won", "lost"], {"columns": {"r": ["lost", "won"]}}, [1, 0], (0, 1)),
+        (["$3.50", "-$2"], {}, [3.5, -2], (-2, 3.5)),
+        ([0.2, 0.4], {}, [0.2, 0.4], (0, 1)),
+        ([7, 7], {}, [7, 7], (0, 7)),
+        ([50, 3], {"bounds": {"R": (0, 10)}}, [10, 3], (0, 10)),
+        ([1, None], {"missing": "keep"}, [1, 0], (0, 1)),
+    ],
+)
+def test_rewards(cells, options, rewards, reward_range):
+    env = make(data=pd.DataFrame({"mail": ["a", "b"], "r": cells}), reward="r", **options)
+    assert [episode(env, [arm])[0][2] for arm in (0, 1)] == rewards
+    assert ldp_envs.feedback(env).reward_range == reward_range
+
+
+def test_a_log_that_leaves_no_click_empty_gets_a_warning():
+    log = pd.DataFrame({"mail": list("abab"), "paid": [1, 1, None, None]})
+    with pytest.warns(UserWarning, match="missing='keep'"):
+        make(data=log)
+
+
+def test_a_stray_action_gets_a_warning_with_the_option_that_drops_it():
+    log = pd.DataFrame({"mail": [*"ab" * 30, "test"], "paid": 1})
+    with pytest.warns(UserWarning, match=r"allows 1 step.*missing=\['drop', 'test'\]"):
+        make(data=log)
+    assert make(data=log, missing=["drop", "test"]).horizon == 30
+
+
+@pytest.mark.parametrize(
+    ("form", "changes", "message"),
+    [
+        ("pooled", {"data": None}, "give data"),
+        ("pooled", {"reward": None}, "both action and reward"),
+        ("pooled", {"rewards": ["paid"]}, "or else rewards alone"),
+        ("pooled", {"reward": "spent"}, "no column 'spent'; choose from 'mail', 'town', 'paid'"),
+        ("pooled", {"reward": "town"}, "'x' is not a finite number"),
+        ("pooled", {"segment": "Paid"}, "'paid' is given twice"),
+        ("pooled", {"segment": "paid", "bounds": (0, 20)}, "'paid'"),
+        ("pooled", {"columns": ["town"]}, "'town' is not the action"),
+        ("pooled", {"columns": {"mail": ["a", "b", "c"]}}, "allows 0 steps.*'c'"),
+        ("pooled", {"columns": {"paid": "category"}}, "needs a range"),
+        ("pooled", {"data": LOG[:3]}, "needs 2 actions"),
+        ("columns", {"rewards": "a"}, "2 or more arms"),
+        ("columns", {"rewards": []}, "2 or more arms"),
+        ("columns", {"rewards": ["a", "a"]}, "given twice"),
+    ],
+)
+def test_refusals(form, changes, message):
+    with pytest.raises(ValueError, match=message):
+        make(form, **changes)
