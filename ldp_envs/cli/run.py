@@ -6,13 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ldp_envs.cli import table_options
 from ldp_envs.cli.console import errors, print_written, progress
 from ldp_envs.cli.options import items, parse_assignments, parse_count, parse_epsilon, parse_value
 from ldp_envs.cli.report import print_results
 from ldp_envs.reports.report import FILES, write_report
 from ldp_envs.runs.failures import CodeError
 from ldp_envs.runs.output import check_output
-from ldp_envs.runs.settings import TABLE_ENV, env_tables, parse_sweep, read_settings
+from ldp_envs.runs.settings import env_tables, parse_sweep, read_settings, table_env
 from ldp_envs.runs.store import Store
 from ldp_envs.runs.sweeps import Running, run_sweep
 
@@ -27,8 +28,8 @@ Many = list[str] | None  # with commas, or by repeating the option
 def run(
     file: Annotated[Path | None, Argument(help="A sweep in TOML; options override it.")] = None,
     envs: Annotated[Many, Option("--env", help="An id from `ldp-envs list`, or module:Id.")] = None,
-    data: Annotated[str | None, Option(help="A CSV, TSV or xlsx file, or a bundled table.")] = None,
-    label: Annotated[str | None, Option(help="The column of --data to predict.")] = None,
+    data: Annotated[str | None, Option(help="A file that holds a table, or a bundled table.")] = None,
+    label: table_options.Label = None,
     agents: Annotated[Many, Option(help="Names or module:Class, with commas.")] = None,
     epsilon: Annotated[Many, Option(help="With commas; 0.5,1,inf by default.")] = None,
     trust: Annotated[
@@ -47,16 +48,28 @@ def run(
     ] = None,
     workers: Annotated[int | None, Option(help="Cores to use; all by default.")] = None,
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+    action: table_options.Action = None,
+    reward: table_options.Reward = None,
+    segment: table_options.Segment = None,
+    rewards: table_options.Rewards = None,
+    header: table_options.Header = None,
+    columns: table_options.Columns = None,
+    missing: table_options.Missing = None,
+    decimal: table_options.Decimal = None,
+    encoding: table_options.Encoding = None,
 ) -> None:
     """Measure what privacy costs each agent. With no arguments: four agents on five arms."""
     arguments = parse_assignments(assignments or [])
     ids = items(envs or [])
+    about_data = {
+        **table_options.role_arguments(label, action, reward, segment, rewards),
+        **table_options.reader_arguments(header, columns, missing, decimal, encoding),
+    }
+    arguments |= about_data
     if data is not None:
-        ids, arguments["data"] = ids or [TABLE_ENV], data
-    if label is not None:
-        if data is None and TABLE_ENV not in ids:
-            raise ValueError("--label needs --data")
-        arguments["label"] = label
+        ids, arguments["data"] = ids or [table_env(arguments)], data
+    elif about_data and file is None and not ids:
+        raise ValueError(f"--{next(iter(about_data))} needs --data")
     options = {
         "agents": agents and items(agents),
         "epsilon": [*map(parse_epsilon, items(epsilon))] if epsilon else None,

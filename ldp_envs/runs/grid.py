@@ -9,6 +9,7 @@ import gymnasium as gym
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.registry import unbound
 from ldp_envs.jit.marks import is_ours
+from ldp_envs.problems.logged import LoggedRows
 from ldp_envs.runs.agents import Factory
 from ldp_envs.runs.checkpoints import Checkpoints, checkpoint_steps
 from ldp_envs.runs.choices import AgentChoice, EnvChoice, epsilon_of
@@ -159,4 +160,6 @@ def _pair(setting: _Setting, agent: AgentChoice, code: Json, epsilon: float) -> 
         configuration=configuration,
         varied=choice.varied,
     )
+    if isinstance(log := problem_of(env), LoggedRows):
+        record = replace(record, best_reward=log.best_reward, logged_reward=log.logged_reward)
     return Cell(env, factory, record)

@@ -36,6 +36,7 @@ class Record:
         key: The hash of `configuration`, under which the store keeps the cell's pieces.
         floor_per_step: With noised contexts, the regret that no agent can avoid.
         varied: Its value on each axis of `vary`.
+        best_reward, logged_reward: On a log, what its best arms and its own actions earn in a step.
     """
 
     key: str
@@ -51,6 +52,8 @@ class Record:
     configuration: Configuration
     floor_per_step: float | None = None
     varied: Mapping[str, Level] = field(default_factory=dict)
+    best_reward: float | None = None
+    logged_reward: float | None = None
 
     @property
     def place(self) -> dict[str, str | float]:

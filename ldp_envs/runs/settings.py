@@ -36,7 +36,6 @@ from ldp_envs.wrappers.trust import TRUST_MODELS, is_trust_model
 Settings = Mapping[str, Any]  # as the user wrote them, not yet checked
 
 DEFAULT_ENV = "PrivateBandit-v0"
-TABLE_ENV = "PrivateDatasetBandit-v0"
 _MAX_CELLS = 100_000
 _FOR_EVERY_ENV = ("epsilon", "trust", "mechanism", "delta", "horizon", "vary")
 _KEYS = ("envs", "agents", *_FOR_EVERY_ENV, "seeds", "checkpoints")
@@ -124,7 +123,13 @@ def env_tables(settings: Settings) -> list[dict[str, Any]]:
     """The `envs` setting in its long form: a new table for each, with an `id`."""
     specs = _listed(settings.get("envs", DEFAULT_ENV), "envs")
     tables = [dict(spec) if isinstance(spec, Mapping) else {"id": spec} for spec in specs]
-    return [{"id": TABLE_ENV if "data" in table else DEFAULT_ENV, **table} for table in tables]
+    return [{"id": table_env(t) if "data" in t else DEFAULT_ENV, **t} for t in tables]
+
+
+def table_env(arguments: Collection[str]) -> str:
+    """The id that reads `data`, given the names of the other arguments."""
+    is_log = any(name in arguments for name in ("action", "reward", "segment", "rewards"))
+    return "PrivateLoggedBandit-v0" if is_log else "PrivateDatasetBandit-v0"
 
 
 def agent_choices(spec: object) -> Iterator[AgentChoice]:
