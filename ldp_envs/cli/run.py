@@ -28,7 +28,9 @@ Many = list[str] | None  # with commas, or by repeating the option
 def run(
     file: Annotated[Path | None, Argument(help="A sweep in TOML; options override it.")] = None,
     envs: Annotated[Many, Option("--env", help="An id from `ldp-envs list`, or module:Id.")] = None,
-    data: Annotated[str | None, Option(help="A file that holds a table, or a bundled table.")] = None,
+    data: Annotated[
+        str | None, Option(help="A file that holds a table, or a bundled table.")
+    ] = None,
     label: table_options.Label = None,
     agents: Annotated[Many, Option(help="Names or module:Class, with commas.")] = None,
     epsilon: Annotated[Many, Option(help="With commas; 0.5,1,inf by default.")] = None,

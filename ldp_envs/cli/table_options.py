@@ -40,7 +40,13 @@ def role_arguments(
 ) -> dict[str, str | list[str]]:
     """The columns that were given a role."""
     arms = None if rewards is None else split(rewards)
-    roles = {"label": label, "action": action, "reward": reward, "segment": segment, "rewards": arms}
+    roles = {
+        "label": label,
+        "action": action,
+        "reward": reward,
+        "segment": segment,
+        "rewards": arms,
+    }
     given = {role: names for role, names in roles.items() if names is not None}
     if label is not None and len(given) > 1:
         raise ValueError("give --label for a labelled table, or --action and --reward for a log")

@@ -26,6 +26,15 @@ class Summary:
     median: float
     p90: float
 
+    @property
+    def earnings(self) -> dict[str, float]:
+        """On a log, the mean reward of a step: the agent's, the log's own and the best arms'."""
+        best, logged = self.record.best_reward, self.record.logged_reward
+        if best is None or logged is None:
+            return {}
+        earned = best - self.mean / self.record.horizon
+        return {"reward_mean": earned, "reward_logged": logged, "reward_best": best}
+
 
 class Readable(NamedTuple):
     """A table for people. The first `text_columns` columns are words and the rest numbers."""
@@ -72,6 +81,7 @@ def summary_frame(rows: Sequence[Summary]) -> "pd.DataFrame":
             "regret_median": row.median,
             "regret_p10": row.p10,
             "regret_p90": row.p90,
+            **row.earnings,
             "engine": row.record.engine,
             "guarantee_epsilon": row.record.guarantee_epsilon,
             "guarantee_delta": row.record.guarantee_delta,
@@ -91,7 +101,10 @@ def readable(rows: Sequence[Summary]) -> Readable:
         spread = f"{row.p10:,.0f} to {row.p90:,.0f}"
         numbers = [epsilon_text(row.record.epsilon), mean, f"{row.median:,.1f}", spread]
         body.append([*(str(row.record.place[word]) for word in words), *numbers])
-    return Readable([*words, "ε", "mean regret", "median", "middle 80%"], body, len(words))
+        body[-1] += [f"{reward:,.4f}" for reward in row.earnings.values()]
+    header = [*words, "ε", "mean regret", "median", "middle 80%"]
+    header += ["mean reward", "log's own", "best arms"] if rows[0].earnings else []
+    return Readable(header, body, len(words))
 
 
 def caption(rows: Sequence[Summary]) -> str:
