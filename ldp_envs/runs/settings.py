@@ -170,7 +170,8 @@ def _env_choices(
         axes = check_vary(inherited.pop("vary", {})) | own_axes
         if accepted is not None:
             if "data" in table and "data" not in accepted:
-                raise ValueError(f"{env_id} takes no data; leave the id out, or give {TABLE_ENV}")
+                reader = table_env(table)
+                raise ValueError(f"{env_id} takes no data; leave the id out, or give {reader}")
             _check_keys(f"argument of {env_id}", table, ["id", "name", "vary", *accepted])
             _check_keys(f"argument of {env_id}", axes, accepted)
         data = table.get("data")

@@ -106,6 +106,13 @@ def test_the_guarantee_says_what_it_leaves_out():
     assert str(ldp_envs.guarantee(declared)).endswith(": the horizon and the rows' actions.")
 
 
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+@pytest.mark.parametrize("form", FORMS)
+def test_a_vector_env_counts_its_sub_envs_which_share_the_rows(form, mode):
+    envs = gym.make_vec(ID, 4, vectorization_mode=mode, epsilon=0.5, **FORMS[form])
+    assert ldp_envs.guarantee(envs).epsilon == 2
+
+
 @pytest.mark.parametrize("form", ["pooled", "columns and segments"])
 def test_both_engines_give_the_same_regret(form):
     env = make(form, epsilon=1.0)

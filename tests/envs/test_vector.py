@@ -62,7 +62,9 @@ def test_a_list_of_seeds_matches_single_envs_bit_for_bit(name, engine, mode):
         sync.action_space,
     )
     assert same(play(native, [5, 0, 9]), play(sync, [5, 0, 9]))
-    assert guarantee(native) == guarantee(sync) == guarantee(gym.make(name, horizon=6))
+    single, shares_rows = guarantee(gym.make(name, horizon=6)), "Dataset" in name or "Log" in name
+    assert guarantee(native) == guarantee(sync)
+    assert guarantee(native).releases == single.repeated(3 if shares_rows else 1).releases
     assert feedback(native) == feedback(sync) == feedback(gym.make(name, horizon=6))
     assert native.unwrapped._total_regret == pytest.approx(sync.get_attr("_total_regret"))
 
