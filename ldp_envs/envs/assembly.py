@@ -110,6 +110,7 @@ def _with_private_rewards(raw: ProblemEnv, privacy: Privacy) -> Released:
             return raw
     elif isinstance(trust, str) and usual[1] == math.inf:
         raise ValueError(_UNBOUNDED)
+    low, high = usual if isinstance(trust, str) else (low, high)  # a class may bring its own
     if high < math.inf:
         given |= {"low": low, "high": high}
     built = build(model, raw, given=given, fallback={"epsilon": privacy.level})

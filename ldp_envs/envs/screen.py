@@ -92,7 +92,7 @@ class Screen:
 
     def _text(self) -> str:
         names, counts, means = self._rows()
-        low, high = self.facts.reward_range
+        low, high = _shown_range(self.facts)
         width = max(len(name) for name in [*names, self.arm_word])
         lines = [self._title(), f"{self.arm_word:>{width}} {self.count_word:>9}  released mean"]
         for name, count, mean in zip(names, counts, means, strict=True):
@@ -105,7 +105,7 @@ class Screen:
         names, counts, means = self._rows()
         if self._figure is None:
             self._figure = self._new_figure(len(names))
-        (low, high), (top, bottom) = self.facts.reward_range, self._figure.axes
+        (low, high), (top, bottom) = _shown_range(self.facts), self._figure.axes
         for axes, heights in ((top, np.nan_to_num(means)), (bottom, counts)):
             for bar, height in zip(axes.patches, heights, strict=True):
                 bar.set_height(height)
@@ -134,3 +134,8 @@ class Screen:
             bottom.bar(range(bars), 0, color=_style.GREY)
             bottom.set(xlabel=self.arm_word, ylabel=self.count_word)
         return figure
+
+
+def _shown_range(facts: Feedback) -> tuple[float, float]:
+    """The scale of a picture of means: the rewards' range, or [0, 1] if that is unbounded."""
+    return facts.reward_range if np.isfinite(facts.reward_range).all() else (0.0, 1.0)

@@ -51,6 +51,13 @@ def test_rewards_follow_their_law_and_regret_its_means(settings, law):
         assert problem_of(env).mean_within(1, low, high) == pytest.approx(clipped, abs=1e-7)
 
 
+def test_unbounded_rewards_can_be_drawn():
+    text, picture = (bandit(**SWAPPED, epsilon=INF, render_mode=m) for m in ("ansi", "rgb_array"))
+    for env in text, picture:
+        rewards_of(env, 1, 100)
+    assert text.render().count("#") == 16 and picture.render().ndim == 3
+
+
 def test_a_clip_in_the_law_moves_the_means():
     env = bandit(**SWAPPED | {"rewards": "clipped-gaussian"}, epsilon=INF, horizon=20_000)
     rewards, truth = rewards_of(env, 0, 20_000), ldp_envs.ground_truth(env)
