@@ -1,107 +1,141 @@
-"""Regret against time and against ε."""
+"""Arranges a sweep's panels as figures: PNG for the screen, and PDF for print."""
 
-import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ldp_envs._style import BLACK, LineStyle, agent_line, figure, literal
-from ldp_envs.reports.tables import by_env, epsilon_text
-from ldp_envs.runs.files import png
+from ldp_envs._style import LineStyle, figure, literal
+from ldp_envs.reports.panels import Look, Panel, Panels, series_lines
+from ldp_envs.reports.places import settings_of
+from ldp_envs.reports.tables import by_env
+from ldp_envs.runs.files import pdf, png
 from ldp_envs.runs.records import Curves
-from ldp_envs.runs.result import confidence_margin, draw_curve
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure, SubFigure
-    from matplotlib.lines import Line2D
 
-Panel = Callable[["Axes"], None]
-
-_DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
-
-
-def panels(cells: Sequence[Curves]) -> list[Panel]:
-    """One env's panels: regret against time for each ε, then final regret against ε."""
-    series = _series(cells)
-    epsilons = sorted({cell.record.epsilon for cell in cells})
-    ends = [cell.regret[:, -1] for cell in cells]
-    top = 1.05 * max(end.mean() + np.nan_to_num(confidence_margin(end)) for end in ends) or 1.0
-
-    def over_time(epsilon: float, axes: "Axes") -> None:
-        for line, members in series:
-            for cell in members:
-                if cell.record.epsilon == epsilon:
-                    draw_curve(axes, cell.steps, cell.regret, **line)
-        if slope := cells[0].record.floor_per_step:
-            steps, label = cells[0].steps, "floor: true θ on noised contexts"
-            axes.plot(steps, slope * steps, color=BLACK, linestyle="--", lw=1.2, label=label)
-        title = "no privacy (ε = ∞)" if epsilon == math.inf else f"ε = {epsilon:g}"
-        axes.set(title=title, ylim=(0, top))
-
-    def over_epsilon(axes: "Axes") -> None:
-        for i, (line, members) in enumerate(series):
-            members = sorted(members, key=lambda cell: cell.record.epsilon)
-            finals = [cell.regret[:, -1] for cell in members]
-            shift = 0.2 * (i - (len(series) - 1) / 2) / len(series)
-            places = [epsilons.index(cell.record.epsilon) + shift for cell in members]
-            axes.plot(places, [final.mean() for final in finals], marker="o", markersize=4, **line)
-            low, high = np.transpose([np.percentile(final, [10, 90]) for final in finals])
-            axes.vlines(places, low, high, color=line["color"], alpha=0.5, linewidth=1.2)
-        axes.set_xticks(range(len(epsilons)), map(epsilon_text, epsilons))
-        axes.set(title="final regret against ε", xlabel="ε (smaller is more private)")
-        axes.set(ylabel="final regret (mean, middle 80% of runs)", ylim=(0, None))
-        axes.set_xlim(-0.4, len(epsilons) - 0.6)
-
-    return [*(functools.partial(over_time, epsilon) for epsilon in epsilons), over_epsilon]
+MOST_PANELS = 12  # of each kind
+_MOST_RANKINGS = 3
+_COLUMN, _PAGE = 3.25, 6.75  # inches, as in the two-column styles of ICML and AISTATS
 
 
-def overview(cells: Sequence[Curves]) -> bytes:
+@dataclass(frozen=True)
+class Sheet:
+    """A grid of panels above their legend. Sizes are in inches, and `font` is in points."""
+
+    panels: Sequence[Panel]
+    legend: Sequence[LineStyle]
+    columns: int
+    width: float
+    row_height: float
+    font: float = 10
+    shared_y: bool = False
+    title: str = ""
+
+    @property
+    def rows(self) -> int:
+        return math.ceil(len(self.panels) / self.columns)
+
+    @property
+    def legend_columns(self) -> int:
+        """As many as fit, with the entries spread evenly over the rows that this takes."""
+        longest = max(len(line["label"]) for line in self.legend)
+        fit = max(1, int(72 * self.width / self.font / (0.58 * longest + 5.2)))
+        return math.ceil(len(self.legend) / math.ceil(len(self.legend) / fit))
+
+    @property
+    def height(self) -> float:
+        entries = math.ceil(len(self.legend) / self.legend_columns) if self.legend else 0
+        return self.rows * self.row_height + (entries + 2 * bool(self.title)) * self.font / 48
+
+    def draw(self, canvas: "Figure | SubFigure") -> None:
+        from matplotlib.lines import Line2D
+
+        if self.title:
+            canvas.suptitle(self.title)
+        for i, panel in enumerate(self.panels):
+            panel(axes := canvas.add_subplot(self.rows, self.columns, i + 1))
+            if self.shared_y and i % self.columns:
+                axes.set_ylabel("")
+                axes.tick_params(which="both", labelleft=False)
+        if self.legend:
+            handles = [Line2D([], [], **line) for line in self.legend]
+            canvas.legend(handles=handles, loc="outside lower center", ncols=self.legend_columns)
+
+
+def panels_by_env(cells: Sequence[Curves], look: Look) -> dict[str, Panels]:
+    lines = series_lines(cells, look)
+    return {title: Panels(members, lines, look) for title, members in by_env(cells).items()}
+
+
+def overview(envs: dict[str, Panels]) -> bytes:
     """Every panel in one PNG, with a block for each env."""
-    groups = {title: panels(members) for title, members in by_env(cells).items()}
-    most = max(map(len, groups.values()))
+    most = max(len(_usual(env)) for env in envs.values())
     columns = 2 if most in (2, 4) else 3
-    heights = [3.3 * math.ceil(len(group) / columns) + 0.9 for group in groups.values()]
-    with figure(4.5 * columns, sum(heights)) as canvas:
-        blocks = canvas.subfigures(len(groups), squeeze=False, height_ratios=heights)[:, 0]
-        for block, (title, group) in zip(blocks, groups.items(), strict=True):
-            block.suptitle(literal(title, 80))
-            _fill(block, group, columns)
+    return _stack([s for title, env in envs.items() for s in _on_screen(env, columns, title)])
+
+
+def for_page(env: Panels) -> list[bytes]:
+    """A PNG for each panel, small enough to read on a phone. A crowd shares one legend."""
+    if env.crowded:
+        return [_stack([sheet]) for sheet in _on_screen(env, 2, "")]
+    legend = list(env.lines.values())
+    sheets = [Sheet([p], legend + env.floors, 1, 4.5, 3.7) for p in env.over_time(MOST_PANELS)]
+    sheets += [Sheet([panel], legend, 1, 4.5, 3.7) for panel in env.finals(MOST_PANELS)]
+    return [_stack([sheet]) for sheet in sheets]
+
+
+def for_paper(env: Panels) -> dict[str, bytes]:
+    """Each PDF by its name. One panel fills a column of a paper, and more fill its width."""
+    legend = list(env.lines.values())
+    sheets = {
+        "regret": _in_print(env.over_time(MOST_PANELS), legend + env.floors),
+        "final-regret": _in_print(env.finals(MOST_PANELS), legend),
+    }
+    if env.crowded:
+        sheets["ranking"] = _ranking(env, _PAGE, font=8)
+    files = {}
+    for name, sheet in sheets.items():
+        with figure(sheet.width, sheet.height, paper=True) as canvas:
+            sheet.draw(canvas)
+            files[name] = pdf(canvas)
+    return files
+
+
+def left_out(cells: Sequence[Curves]) -> str:
+    """A sentence to follow the caption, if one env has more settings than get a panel."""
+    count = len(settings_of([cell.record for cell in cells]))
+    return f" The curves show {MOST_PANELS} of the {count:,} settings." * (count > MOST_PANELS)
+
+
+def _usual(env: Panels) -> list[Panel]:
+    return env.over_time(MOST_PANELS) + env.finals(MOST_PANELS)
+
+
+def _on_screen(env: Panels, columns: int, title: str) -> list[Sheet]:
+    legend, width = [*env.lines.values(), *env.floors], 4.5 * columns
+    main = Sheet(_usual(env), legend, columns, width, 3.5, title=literal(title, 80))
+    return [main, _ranking(env, width, font=10)] if env.crowded else [main]
+
+
+def _in_print(panels: Sequence[Panel], legend: Sequence[LineStyle]) -> Sheet:
+    crowded = len(legend) > MOST_PANELS
+    columns = math.ceil(len(panels) / math.ceil(len(panels) / (3 if crowded else 4)))
+    width = _COLUMN if columns == 1 and not crowded else _PAGE
+    sheet = Sheet(panels, legend, columns, width, 1.9, font=8, shared_y=True)
+    return replace(sheet, row_height=2.6) if crowded else sheet
+
+
+def _ranking(env: Panels, width: float, font: float) -> Sheet:
+    panels, height = env.rankings(_MOST_RANKINGS), (5 + len(env.lines)) * font / 56
+    return Sheet(panels, [], len(panels), width, height, font, shared_y=True)
+
+
+def _stack(sheets: Sequence[Sheet]) -> bytes:
+    heights = [sheet.height for sheet in sheets]
+    with figure(sheets[0].width, sum(heights)) as canvas:
+        blocks = canvas.subfigures(len(sheets), squeeze=False, height_ratios=heights)[:, 0]
+        for sheet, block in zip(sheets, blocks, strict=True):
+            sheet.draw(block)
         return png(canvas)
-
-
-def single(panel: Panel) -> bytes:
-    """One panel as a PNG, small enough to read on a phone."""
-    with figure(4.5, 4.2) as canvas:
-        _fill(canvas, [panel], 1)
-        return png(canvas)
-
-
-def _fill(canvas: "Figure | SubFigure", group: Sequence[Panel], columns: int) -> None:
-    legend: dict[str, Line2D] = {}
-    for i, panel in enumerate(group):
-        axes = canvas.add_subplot(math.ceil(len(group) / columns), columns, i + 1)
-        panel(axes)
-        legend |= {str(line.get_label()): line for line in axes.get_lines()}
-    across = max(1, 52 * columns // (max(map(len, legend)) + 9))
-    canvas.legend(legend.values(), legend, loc="outside lower center", ncols=across)
-
-
-def _series(cells: Sequence[Curves]) -> list[tuple[LineStyle, list[Curves]]]:
-    """The cells of each line, with its style. Variants of one agent share its colour."""
-    places = [(cell.record.agent, cell.record.epsilon) for cell in cells]
-    by_trust = len(set(places)) < len(places)  # some agent plays under several trust models
-    groups: dict[tuple[str, str], list[Curves]] = {}
-    for cell in cells:
-        trust = f", {cell.record.trust}" if by_trust else ""
-        groups.setdefault((cell.record.agent, trust), []).append(cell)
-    families = [agent.partition("(")[0] for agent, _ in groups]
-    series = []
-    for i, ((agent, trust), members) in enumerate(groups.items()):
-        line = agent_line(families[i]) | {"label": literal(agent) + trust}
-        if families.count(families[i]) > 1:
-            line["linestyle"] = _DASHES[families[:i].count(families[i]) % len(_DASHES)]
-        series.append((line, members))
-    return series

@@ -1,10 +1,11 @@
-"""A sweep's three files for people: `summary.csv`, `regret.png` and `report.html`."""
+"""A sweep's files for people: tables, figures and a page."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from ldp_envs.reports import plots, tables
+from ldp_envs.reports import latex, plots, tables
 from ldp_envs.reports.pages import page
+from ldp_envs.reports.panels import Look, Panels
 from ldp_envs.runs.files import csv
 from ldp_envs.runs.output import write_output
 from ldp_envs.runs.provenance import Json
@@ -12,6 +13,8 @@ from ldp_envs.runs.records import Curves, Outcome
 from ldp_envs.runs.store import Store
 
 FILES = ("summary.csv", "regret.png", "report.html")
+USUAL_FORMATS = ("csv", "png", "html")  # those of FILES
+FORMATS = (*USUAL_FORMATS, "pdf", "tex")
 
 
 @dataclass(frozen=True)
@@ -22,42 +25,63 @@ class Section:
     id: str
     arguments: Mapping[str, Json]
     panels: list[bytes]
+    crowded: bool
     table: tables.Readable
     caption: str
     guarantees: list[str]
 
 
 def write_report(store: Store, outcome: Outcome, make_latest: bool = False) -> None:
+    """What a sweep leaves beside its store."""
     import filelock
 
-    manifest, cells = outcome.manifest, outcome.cells
-    sections = [_section(title, members) for title, members in tables.by_env(cells).items()]
-    contents = (
-        csv(tables.summary_frame(tables.summarise(cells))),
-        plots.overview(cells),
-        page("report.html", title="Regret under privacy", sections=sections, sweep=manifest),
-    )
+    files = report_files(outcome, USUAL_FORMATS, Look())
     # When two runs share a folder, the lock keeps all the files from the same one.
     with filelock.FileLock(store.root / "lock"):
         if make_latest:
-            store.write_manifest(manifest)
-        write_output(store.folder, dict(zip(FILES, contents, strict=True)))
+            store.write_manifest(outcome.manifest)
+        write_output(store.folder, files)
 
 
-def _section(title: str, cells: Sequence[Curves]) -> Section:
+def report_files(outcome: Outcome, formats: Collection[str], look: Look) -> dict[str, bytes]:
+    """Each file by its name. PDFs and LaTeX are for one env each, numbered from the second."""
+    cells, files = outcome.cells, {}
+    envs = tables.by_env(cells)
+    on_screen = plots.panels_by_env(cells, look)
+    in_print = plots.panels_by_env(cells, replace(look, paper=True))
+    if "csv" in formats:
+        files["summary.csv"] = csv(tables.summary_frame(tables.summarise(cells)))
+    if "png" in formats:
+        files["regret.png"] = plots.overview(on_screen)
+    if "html" in formats:
+        sections = [_section(title, envs[title], on_screen[title]) for title in envs]
+        files["report.html"] = page(
+            "report.html", title="Regret under privacy", sections=sections, sweep=outcome.manifest
+        )
+    for number, title in enumerate(envs, 1):
+        suffix = f"-{number}" if number > 1 else ""
+        if "pdf" in formats:
+            for name, content in plots.for_paper(in_print[title]).items():
+                files[f"{name}{suffix}.pdf"] = content
+        if "tex" in formats:
+            files[f"summary{suffix}.tex"] = latex.table(tables.summarise(envs[title]))
+    return files
+
+
+def _section(title: str, cells: Sequence[Curves], panels: Panels) -> Section:
     rows, configuration = tables.summarise(cells), cells[0].record.configuration
     arguments = {
         name: value.get("object", value) if isinstance(value, Mapping) else value  # code by name
         for name, value in configuration.arguments.items()
         if name not in cells[0].record.place
     }
-    panels = [plots.single(panel) for panel in plots.panels(cells)]
     return Section(
         title,
         configuration.env,
         arguments,
-        panels,
+        plots.for_page(panels),
+        panels.crowded,
         tables.readable(rows),
-        tables.caption(rows),
+        tables.caption(rows) + plots.left_out(cells),
         tables.guarantees(rows),
     )

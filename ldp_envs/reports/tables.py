@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ldp_envs.reports.places import EPSILON, Setting, level_text, setting_of, setting_text
 from ldp_envs.runs.records import Curves, Record
 from ldp_envs.runs.result import confidence_margin, long_form
 
@@ -99,37 +100,40 @@ def readable(rows: Sequence[Summary]) -> Readable:
     for row in rows:
         mean = f"{row.mean:,.1f}" + ("" if math.isnan(row.margin) else f" ± {row.margin:,.1f}")
         spread = f"{row.p10:,.0f} to {row.p90:,.0f}"
-        numbers = [epsilon_text(row.record.epsilon), mean, f"{row.median:,.1f}", spread]
+        levels = [level_text(level) for _, level in setting_of(row.record)]
+        numbers = [*levels, mean, f"{row.median:,.1f}", spread]
         body.append([*(str(row.record.place[word]) for word in words), *numbers])
         body[-1] += [f"{reward:,.4f}" for reward in row.earnings.values()]
-    header = [*words, "ε", "mean regret", "median", "middle 80%"]
+    axes = [axis for axis, _ in setting_of(rows[0].record)]
+    header = [*words, *axes, "mean regret", "median", "middle 80%"]
     header += ["mean reward", "log's own", "best arms"] if rows[0].earnings else []
     return Readable(header, body, len(words))
 
 
 def caption(rows: Sequence[Summary]) -> str:
     """What `readable`'s numbers are."""
-    counts, horizon = [row.seeds for row in rows], rows[0].record.horizon
+    counts, horizons = [row.seeds for row in rows], {row.record.horizon for row in rows}
+    when = f"after {min(horizons):,} steps" if len(horizons) == 1 else "at the horizon"
     seeds = " to ".join(f"{n:,}" for n in sorted({min(counts), max(counts)}))
     if seeds == "1":
-        return f"Regret after {horizon:,} steps, from one seed, so with no interval."
-    return (
-        f"Regret after {horizon:,} steps over {seeds} seeds; "
-        "± is the mean's 95% confidence interval."
-    )
+        return f"Regret {when}, from one seed, so with no interval."
+    return f"Regret {when} over {seeds} seeds; ± is the mean's 95% confidence interval."
 
 
 def guarantees(rows: Sequence[Summary]) -> list[str]:
     """Each distinct guarantee once, with the rows that it is true of."""
-    lines, records = [], [row.record for row in rows]
-    for epsilon in dict.fromkeys(record.epsilon for record in records):
-        agents: dict[str, list[str]] = {}
-        for record in records:
-            if record.epsilon == epsilon:
-                agents.setdefault(record.guarantee, []).append(record.agent)
+    records = [row.record for row in rows]
+    stated = {(r.agent, r.trust, r.epsilon, r.guarantee) for r in records}
+    by_setting = len({each[:3] for each in stated}) < len(stated)  # `vary` changes a guarantee
+    groups: dict[Setting, dict[str, list[str]]] = {}
+    for record in records:
+        setting = setting_of(record) if by_setting else ((EPSILON, record.epsilon),)
+        groups.setdefault(setting, {}).setdefault(record.guarantee, []).append(record.agent)
+    lines = []
+    for setting, agents in groups.items():
         for text, names in agents.items():
             who = f" ({', '.join(dict.fromkeys(names))})" if len(agents) > 1 else ""
-            lines.append(f"At ε = {epsilon_text(epsilon)}{who}: {text}")
+            lines.append(f"At {setting_text(setting)}{who}: {text}")
     return lines
 
 
@@ -138,7 +142,3 @@ def by_env(cells: Sequence[Curves]) -> dict[str, list[Curves]]:
     for cell in cells:
         groups.setdefault(cell.record.env, []).append(cell)
     return groups
-
-
-def epsilon_text(epsilon: float) -> str:
-    return "∞" if epsilon == math.inf else f"{epsilon:g}"

@@ -38,6 +38,13 @@ def csv(frame: "pd.DataFrame") -> bytes:
     return text.encode("utf-8-sig")  # without the byte-order mark, Excel misreads ε
 
 
+def pdf(figure: "Figure") -> bytes:
+    """Without a date, so that the same results give the same file."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="pdf", metadata={"CreationDate": None})
+    return buffer.getvalue()
+
+
 def png(figure: "Figure") -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png")

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ldp_envs._style import agent_line, literal
+from ldp_envs._style import LineStyle, distinct_line, legend_labels
 from ldp_envs.accounting import Guarantee
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,13 +58,28 @@ class Result:
         return pd.DataFrame({"agent": self.agent, **columns})
 
     def plot(self, axes: "Axes | None" = None, **line: Any) -> None:
-        """Draw mean regret and its 95% band in the agent's colour. `line` goes to matplotlib."""
+        """Draw mean regret and its 95% band unlike the lines already there.
+
+        `line` goes to matplotlib. What it leaves open of colour, dash and marker is chosen here.
+        """
+        from matplotlib.cbook import normalize_kwargs
+        from matplotlib.lines import Line2D
+
         if axes is None:
             import matplotlib.pyplot as plt
 
             axes = plt.gca()
-        usual = agent_line(self.agent) | {"label": literal(self.agent)}
-        draw_curve(axes, self.steps, self.regret, **usual | line)
+        line, drawn = normalize_kwargs(line, Line2D), axes.get_lines()
+        given: LineStyle = {key: line[key] for key in ("color", "linestyle") if key in line}
+        fixed = {
+            key: value for key, value in _look(Line2D([], [], **given)).items() if key in given
+        }
+        chosen = distinct_line(self.agent, [*map(_look, drawn)], fixed)
+        (label,) = legend_labels([self.agent])
+        if any(each.get_label() == label for each in drawn):
+            label += f" [{len(drawn) + 1}]"
+        line = chosen | {"label": label} | line
+        draw_curve(axes, self.steps, self.regret, **line)
         axes.legend()
 
     def __repr__(self) -> str:
@@ -113,14 +129,33 @@ def confidence_margin(samples: np.ndarray) -> np.ndarray:
     return stdtrit(n - 1, 0.975) * samples.std(axis=0, ddof=1) / math.sqrt(n)
 
 
-def draw_curve(axes: "Axes", steps: np.ndarray, regret: np.ndarray, **line: Any) -> None:
+def mean_with_band(regret: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean over seeds and the ends of its 95% interval, which stops at zero regret."""
+    mean, margin = regret.mean(axis=0), np.nan_to_num(confidence_margin(regret))
+    return mean, np.maximum(mean - margin, np.minimum(mean, 0)), mean + margin
+
+
+def draw_curve(
+    axes: "Axes", steps: np.ndarray, regret: np.ndarray, band: bool = True, **line: Any
+) -> None:
     """Mean regret against time, with its 95% confidence band."""
     from matplotlib.ticker import EngFormatter
 
-    mean, margin = regret.mean(axis=0), confidence_margin(regret)
-    (drawn,) = axes.plot(steps, mean, marker="o" if len(steps) == 1 else None, **line)
-    axes.fill_between(
-        steps, mean - margin, mean + margin, color=drawn.get_color(), alpha=0.18, lw=0
-    )
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    mean, low, high = mean_with_band(regret)
+    if len(steps) == 1:
+        line |= {"marker": line.get("marker") or "o", "markevery": None}
+    line.setdefault("markevery", 0.15)
+    (drawn,) = axes.plot(steps, mean, **line)
+    if band:
+        axes.fill_between(steps, low, high, color=drawn.get_color(), alpha=0.18, lw=0)
+    if axes.get_xscale() == "linear":
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(xlabel="step", ylabel="cumulative regret (mean, 95% interval)")
+
+
+def _look(line: "Line2D") -> LineStyle:
+    """A line's colour, dash and marker, each in one spelling."""
+    from matplotlib.colors import to_hex
+
+    colour, marker = to_hex(line.get_color()).upper(), str(line.get_marker())
+    return {"color": colour, "linestyle": line.get_linestyle(), "marker": marker}

@@ -91,7 +91,7 @@ class Comparison:
                 name = "no privacy" if trust == "none" else trust
                 dash = "--" if trust == "secure" else "-"  # it lies on top of central
                 line = {"color": _COLOURS[trust], "ls": dash, "label": f"{name}: {result.agent}"}
-                draw_curve(axes, steps, result.regret, **line)
+                draw_curve(axes, steps, result.regret, band=True, **line)
             top = 1.3 * max(result.mean[-1] for result in self.results.values()) or 1.0
             for trust, constant in self.bounds.items():
                 name = "no-privacy" if trust == "none" else trust

@@ -1,0 +1,203 @@
+"""The panels of one env's figures: regret against time, final regret, and a ranking."""
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ldp_envs._style import BLACK, LineStyle, distinct_lines, legend_labels, literal
+from ldp_envs.reports import places
+from ldp_envs.reports.places import EPSILON, Setting, setting_of
+from ldp_envs.runs.records import Curves
+from ldp_envs.runs.result import draw_curve, mean_with_band
+from ldp_envs.runs.vary import Level
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Panel = Callable[["Axes"], None]
+Series = tuple[str, str]  # an agent, and its trust model if that tells lines apart
+
+CROWD = 10  # more lines than this lose their bands, and are ranked by name as well
+_FLOOR: LineStyle = {
+    "color": BLACK,
+    "linestyle": "--",
+    "lw": 1.2,
+    "label": "floor: true θ on noised contexts",
+}
+
+
+@dataclass(frozen=True)
+class Look:
+    """Which of time and regret get a logarithmic scale, and whether the figure is for print."""
+
+    log_x: bool = False
+    log_y: bool = False
+    paper: bool = False
+
+
+def series_lines(cells: Sequence[Curves], look: Look) -> dict[Series, LineStyle]:
+    """A style and a label for each line of a whole sweep, so that its figures agree."""
+    by_trust = places.needs_trust([cell.record for cell in cells])
+    series = list(dict.fromkeys((c.record.agent, c.record.trust * by_trust) for c in cells))
+    reserved = [_FLOOR] if any(cell.record.floor_per_step for cell in cells) else []
+    marked = look.paper or len(series) > CROWD  # a print may lose the colours
+    lines = distinct_lines([agent for agent, _ in series], reserved, marked)
+    labels = legend_labels(", ".join(filter(None, each)) for each in series)
+    return {s: line | {"label": text} for s, line, text in zip(series, lines, labels, strict=True)}
+
+
+class Panels:
+    """Draws one env's cells. A kind of panel shows at most `most` settings, evenly spread."""
+
+    def __init__(
+        self, cells: Sequence[Curves], lines: Mapping[Series, LineStyle], look: Look
+    ) -> None:
+        self.look, self.records = look, [cell.record for cell in cells]
+        self.axis = places.main_axis(self.records)
+        self.cells: dict[Series, dict[Setting, Curves]] = {}
+        for cell in cells:
+            agent, trust = cell.record.agent, cell.record.trust
+            series = (agent, trust) if (agent, trust) in lines else (agent, "")
+            self.cells.setdefault(series, {})[setting_of(cell.record)] = cell
+        self.lines = {series: lines[series] for series in self.cells}
+        self.crowded = len(self.lines) > CROWD
+        self.floors = [_FLOOR] if any(record.floor_per_step for record in self.records) else []
+        self.settings = places.settings_of(self.records)
+        self.curve_limits = self._limits([mean_with_band(c.regret) for c in cells], self.crowded)
+        finals = [self._final(cell) for cell in cells]
+        self.final_limits = self._limits(finals, self.crowded)
+        self.ranking_limits = self._limits(finals, means_only=False)
+
+    def over_time(self, most: int) -> list[Panel]:
+        return [functools.partial(self._curves, s) for s in _spread(self.settings, most)]
+
+    def finals(self, most: int) -> list[Panel]:
+        others = places.settings_of(self.records, without=self.axis)
+        return [functools.partial(self._finals, rest) for rest in _spread(others, most)]
+
+    def rankings(self, most: int) -> list[Panel]:
+        shown = _spread(self.settings, most)
+
+        def typical(series: Series) -> float:
+            own = self.cells[series]
+            finals = [own[setting].regret[:, -1].mean() for setting in shown if setting in own]
+            return float(np.mean(finals)) if finals else math.inf
+
+        order = sorted(self.cells, key=typical)
+        return [functools.partial(self._ranking, order, setting) for setting in shown]
+
+    def _curves(self, setting: Setting, axes: "Axes") -> None:
+        axes.set(xscale="log" if self.look.log_x else "linear", title=self._title(setting))
+        axes.set(yscale=self._regret_scale, ylim=self.curve_limits)
+        cells = {series: own[setting] for series, own in self.cells.items() if setting in own}
+        for i, (series, cell) in enumerate(cells.items()):
+            line = self._line(series) | {"markevery": (0.05 + 0.3 * i / len(cells), 0.3)}
+            draw_curve(axes, cell.steps, cell.regret, band=not self.crowded, **line)
+        if slope := cell.record.floor_per_step:
+            axes.plot(cell.steps, slope * cell.steps, **_FLOOR)
+        if self.look.paper or self.crowded:
+            axes.set_ylabel("mean regret")
+
+    def _finals(self, rest: Setting, axes: "Axes") -> None:
+        axes.set(yscale=self._regret_scale, ylim=self.final_limits)
+        positions, room = _lay_out(axes, places.levels_of(self.records, self.axis))
+        for i, (series, own) in enumerate(self.cells.items()):
+            shift = room * (i - (len(self.cells) - 1) / 2) / len(self.cells)
+            points = sorted(
+                (positions[dict(setting)[self.axis]] + shift, *self._final(cell))
+                for setting, cell in own.items()
+                if setting_of(cell.record, without=self.axis) == rest
+            )
+            if points:
+                x, mean, low, high = np.transpose(points)
+                line = self._line(series)
+                line["marker"] = line["marker"] or "o"
+                axes.plot(x, mean, **line)
+                if not self.crowded:
+                    axes.vlines(x, low, high, color=line["color"], alpha=0.5, linewidth=1.2)
+        title = self._title(rest)
+        if not self.look.paper:
+            title = f"final regret, {title}" if rest else "final regret against ε"
+        name = "ε (smaller is more private)" if self.axis == EPSILON else literal(self.axis)
+        plain = self.look.paper or self.crowded
+        label = "mean final regret" if plain else "final regret (mean, middle 80% of runs)"
+        axes.set(title=title, xlabel=name, ylabel=label)
+
+    def _ranking(self, order: Sequence[Series], setting: Setting, axes: "Axes") -> None:
+        axes.set(xscale=self._regret_scale, xlim=self.ranking_limits, title=self._title(setting))
+        for row, series in enumerate(order):
+            if cell := self.cells[series].get(setting):
+                (mean, low, high), line = self._final(cell), self.lines[series]
+                axes.hlines(row, low, high, color=line["color"], alpha=0.5, linewidth=1.2)
+                axes.plot(mean, row, color=line["color"], marker=line["marker"], clip_on=False)
+        axes.set_yticks(range(len(order)), [self.lines[series]["label"] for series in order])
+        label = "mean final regret" if self.look.paper else "final regret (mean, middle 80%)"
+        axes.set(xlabel=label, ylim=(len(order) - 0.4, -0.6))
+
+    @property
+    def _regret_scale(self) -> str:
+        return "log" if self.look.log_y else "linear"
+
+    def _line(self, series: Series) -> LineStyle:
+        return self.lines[series] | ({"linewidth": 0.9} if self.crowded else {})
+
+    def _title(self, setting: Setting) -> str:
+        if setting == ((EPSILON, math.inf),):
+            return "no privacy (ε = ∞)"
+        parts = [
+            literal(places.setting_text((each,)), 24 if self.look.paper else 40) for each in setting
+        ]
+        return (", " if sum(map(len, parts)) < 22 else "\n").join(parts)
+
+    def _final(self, cell: Curves) -> tuple[float, float, float]:
+        """Mean final regret, with its 95% interval for print, and else the middle 80% of runs."""
+        mean, low, high = map(float, mean_with_band(cell.regret[:, -1]))
+        if not self.look.paper:
+            low, high = np.percentile(cell.regret[:, -1], [10, 90])
+        return mean, low, high
+
+    def _limits(
+        self, drawn: Sequence[Sequence[float | np.ndarray]], means_only: bool
+    ) -> tuple[float, float]:
+        """A range of regret that holds each (mean, low, high). Panels share it, to compare."""
+        means = np.hstack([mean for mean, _, _ in drawn])
+        highs = means if means_only else np.hstack([means, *(high for _, _, high in drawn)])
+        top = float(highs.max()) or 1.0
+        if not self.look.log_y:
+            return 0.0, 1.05 * top
+        return float(means[means > 0].min(initial=top / 10)) / 1.5, 1.5 * top
+
+
+def _lay_out(axes: "Axes", levels: Sequence[Level]) -> tuple[dict[Level, float], float]:
+    """Set up the x axis. Gives each level's position, and the room to set lines apart in.
+
+    Finite numbers lie where they belong, on a logarithmic scale if that spreads them more evenly.
+    """
+    labels = [literal(places.level_text(level), 24) for level in levels]
+    numbers = [x for x in levels if not isinstance(x, str | bool) and math.isfinite(x)]
+    if len(numbers) < max(2, len(levels)):
+        slant: LineStyle = {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 24 else {}
+        axes.set_xticks(range(len(levels)), labels, **slant)
+        axes.set_xlim(-0.4, len(levels) - 0.6)
+        return {level: float(i) for i, level in enumerate(levels)}, 0.2
+
+    def closest(values: Sequence[float] | np.ndarray) -> float:
+        return float(np.diff(values).min() / np.ptp(values))
+
+    gap = closest(numbers)
+    if numbers[0] > 0 and closest(np.log(numbers)) > 1.01 * gap:
+        axes.set_xscale("log")
+        gap = closest(np.log(numbers))
+    if gap > 0.035 * max(map(len, labels)):  # else the labels would touch
+        axes.set_xticks(numbers, labels)
+        axes.set_xticks([], minor=True)
+    return {number: number for number in numbers}, 0.0
+
+
+def _spread(settings: Sequence[Setting], most: int) -> list[Setting]:
+    chosen = np.linspace(0, len(settings) - 1, min(most, len(settings)))
+    return [settings[round(index)] for index in chosen]
