@@ -40,7 +40,7 @@ _AGENTS = {
     "dpse": (RED, "--"),
     "dpucb": (INDIGO, ":"),
     "adapucb": (GREEN, "-."),
-    "adapklucb": (ORANGE, "-."),
+    "adapklucb": (ORANGE, ":"),
     "adacucb": (BLUE, "-."),
     "imed": (OLIVE, "-"),
     "followtheleader": (WINE, "-"),

@@ -1,4 +1,4 @@
-"""One env's final regret as a booktabs table, which pdfLaTeX, XeLaTeX and LuaLaTeX all read."""
+"""One env's final regret as a booktabs table for LaTeX."""
 
 import math
 import re
@@ -115,7 +115,7 @@ def _character(character: str) -> str:
 
 def _decimals(rows: Sequence[Summary]) -> int:
     """Enough to show the narrowest interval, and three digits of the smallest mean, up to 2."""
-    sizes = [size for row in rows for size in (row.margin, row.mean / 100) if size > 0]
+    sizes = [size for row in rows for size in (row.margin, row.mean / 100) if size > 1e-9]
     return min(2, max(0, math.ceil(-math.log10(min(sizes, default=1)))))
 
 

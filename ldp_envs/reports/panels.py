@@ -169,7 +169,9 @@ class Panels:
         top = float(highs.max()) or 1.0
         if not self.look.log_y:
             return 0.0, 1.05 * top
-        return float(means[means > 0].min(initial=top / 10)) / 1.5, 1.5 * top
+        ends = np.array([np.ravel(mean)[-1] for mean, _, _ in drawn])
+        first, last = (each[each > 0].min(initial=top / 10) for each in (means, ends))
+        return max(first / 1.5, last / 30), 1.5 * top  # the first steps would squeeze the rest
 
 
 def _lay_out(axes: "Axes", levels: Sequence[Level]) -> tuple[dict[Level, float], float]:
