@@ -2,6 +2,8 @@
 
 Targets: trained on fresh 5-armed problems for at most two CPU minutes, PPO beats Thompson on unseen
 ones; and after 100,000 steps on the default linear env it has under a quarter of uniform's regret.
+Playing all seeds at once is at least 30 times faster than calling the policy for each step, as
+release 0.1.0 did. `--only suite` gives PPO's score on version 2 of the suite, which has no target.
 """
 
 import argparse
@@ -10,13 +12,22 @@ import time
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 import torch
 from stable_baselines3 import PPO
+from timing import best
 
 from ldp_agents import Greedy
-from ldp_envs import Result, evaluate
+from ldp_envs import Result, compiled, evaluate
+from ldp_envs.experiments.suite import choose_tasks, run_suite
 from ldp_envs.runs.result import confidence_margin
-from ldp_envs.sb3 import Pretrained, RegretCallback, as_vec_env, regret_while_learning
+from ldp_envs.sb3 import (
+    Pretrained,
+    RegretCallback,
+    as_vec_env,
+    regret_while_learning,
+    train_and_score,
+)
 
 ARMS: dict[str, Any] = {"n_arms": 5, "horizon": 200, "epsilon": 1.0}
 RECIPE: dict[str, Any] = {
@@ -49,6 +60,35 @@ class SummaryGreedy:
 
     def update(self, *_: Any) -> None:
         """The environment keeps the summary."""
+
+
+@compiled
+class SummaryBonus:
+    """Adds 3/√(n + 1) to each mean of the unclipped summary: a rule within PPO's reach."""
+
+    def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
+        self.n_arms = gym.spaces.flatdim(env.action_space)
+
+    def act(self, obs: np.ndarray) -> int:
+        return int((obs[self.n_arms : 2 * self.n_arms] + 3 * obs[: self.n_arms]).argmax())
+
+    def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        pass
+
+
+class StepByStep:
+    """Calls the policy as release 0.1.0 did: once a step, with torch seeded each time."""
+
+    def __init__(self, model: PPO, env: gym.Env, *, seed: int | None = None) -> None:
+        self.policy, self.rng = model.policy, np.random.default_rng(seed)
+
+    def act(self, obs: np.ndarray) -> int:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
+            return int(self.policy.predict(obs)[0])
+
+    def update(self, *_: Any) -> None:
+        """The weights are frozen."""
 
 
 def show(title: str, results: list[Result]) -> None:
@@ -106,8 +146,34 @@ def learning(seed: int) -> None:
     show("While learning: regret in 20,000 steps on one 5-armed problem", [ppo, *others])
 
 
+def speed(seed: int) -> None:
+    (task,) = choose_tasks("rival-strict", version=2)
+    env = task.with_arguments(horizon=5000).make()
+    model = PPO("MlpPolicy", env, seed=seed)
+    at_once, stepwise = best(
+        lambda: evaluate(env, Pretrained(model), task.seeds),
+        lambda: evaluate(env, functools.partial(StepByStep, model), 1),
+        rounds=4,
+    )
+    ratio = stepwise * task.seeds / at_once
+    print(f"\n{task.seeds} seeds at once: {1e6 * at_once / task.seeds / 5000:.1f} µs a step")
+    print(f"That is {ratio:.0f} times faster than step by step: {verdict(ratio >= 30)}")
+
+
+def suite(seed: int) -> None:
+    print("\nVersion 2 of the suite, after 1,000,000 steps of training at a horizon of 1,000")
+    task = "rival-strict"
+    start = time.process_time()
+    (row,) = train_and_score(
+        lambda envs: PPO("MlpPolicy", envs, seed=seed, **RECIPE).learn(1_000_000), task
+    ).rows
+    seconds = time.process_time() - start
+    (rule,) = run_suite(SummaryBonus, task, version=2, observation="unclipped").rows
+    print(f"  {task}: PPO {row.score} in {seconds:.0f} s; the rule {rule.score}", flush=True)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (unseen, linear, learning)}
+    parts = {part.__name__: part for part in (unseen, linear, learning, speed, suite)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(parts))
     parser.add_argument("--seed", type=int, default=0)

@@ -1,9 +1,10 @@
 """How long `ldp-envs suite` takes on first use, with an empty numba cache.
 
-Targets: under a minute for a reference agent; the docs' own agent runs through with no failure.
-Name other reference agents as arguments to time those instead.
+Targets: each version takes under a minute for a reference agent, and version 2 also for the docs'
+own agent once it is compiled. Plain, that agent runs through version 1 with no failure.
 """
 
+import argparse
 import os
 import re
 import subprocess
@@ -11,12 +12,16 @@ import sys
 import tempfile
 from pathlib import Path
 
+from timing import show
+
 PAGE = Path(__file__).parents[1] / "docs" / "suite.md"
+COMPILED = "\nimport ldp_envs\n\n@ldp_envs.compiled\nclass Compiled(Optimist):\n    pass\n"
 
 
-def cpu_seconds(agent: str, folder: str) -> float:
+def cpu_seconds(agent: str, version: int, folder: str) -> float:
     """Raises if the agent fails a task."""
-    command = [sys.executable, "-m", "ldp_envs.cli", "suite", "--agent", agent]
+    options = ["--agent", agent, "--version", str(version), "--no-resume"]
+    command = [sys.executable, "-m", "ldp_envs.cli", "suite", *options]
     with tempfile.TemporaryDirectory() as cache:
         before = os.times()
         settings = {**os.environ, "NUMBA_CACHE_DIR": cache}
@@ -26,15 +31,19 @@ def cpu_seconds(agent: str, folder: str) -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("agents", nargs="*", help="other agents to time")
+    parser.add_argument("--version", type=int, choices=[1, 2])
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for agent in sys.argv[1:] or ["thompson"]:
-            seconds = cpu_seconds(agent, folder)
-            verdict = "met" if seconds < 60 else "MISSED"
-            print(f"{agent}: {seconds:.0f} s of CPU, compiling included (under 60: {verdict})")
         source = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[0]
-        Path(folder, "mine.py").write_text(source, "utf-8")
-        seconds = cpu_seconds("mine:Optimist", folder)
-        print(f"a plain Python agent: {seconds:.0f} s of CPU (no task failed: met)")
+        Path(folder, "mine.py").write_text(source + COMPILED, "utf-8")
+        for version, own in ((2, "mine:Compiled"), (1, "mine:Optimist")):
+            if arguments.version in (None, version):
+                for agent in arguments.agents or ["thompson", own]:
+                    seconds = cpu_seconds(agent, version, folder)
+                    met = seconds < 60 or agent == "mine:Optimist"
+                    show(f"version {version}, {agent}: CPU with compiling", f"{seconds:.0f} s", met)
 
 
 if __name__ == "__main__":

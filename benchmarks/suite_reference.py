@@ -1,55 +1,101 @@
 """Measure the reference agents on the suite, and rewrite the stored results and their table.
 
 Run it after changing a reference agent. A change to a task needs a new suite version as well.
+Target: in version 2, the best reference agent beats every tuned greedy rule on every task.
 """
 
+import argparse
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import ldp_envs
-from ldp_envs.runs.agents import find_agent
-from ldp_envs.studies.suite import TASKS, Task, reference
-from ldp_envs.studies.suite.scorecard import why_declined
+from timing import show
 
-AGENTS = (
+from ldp_envs.studies.suite import reference
+from ldp_envs.studies.suite.greedy import TUNED
+from ldp_envs.studies.suite.playing import final_regrets, why_declined
+from ldp_envs.studies.suite.scores import Score, score
+from ldp_envs.studies.suite.tasks import VERSIONS, Task
+
+FIRST_AGENTS = (
     *("greedy", "epsilon-greedy", "ucb", "klucb", "thompson", "discounted-thompson"),
     *("linucb", "lints", "dp-klucb", "dp-imed", "lazy-dp-ts", "successive-elimination"),
 )
+SECOND_AGENTS = {
+    "reward": ("thompson", "klucb", "ucb"),
+    "batch": ("dp-imed", "dp-klucb"),
+    "context": ("linucb(alpha=2)", "linucb", "lints"),
+}
 PAGE = Path(__file__).parents[1] / "docs" / "suite.md"
-HEADER = "| task | uniform regret | best reference agent | the others |\n|---|---|---|---|\n"
+HEADERS = {
+    1: "| task | uniform regret | best reference agent | the others |\n|---|---|---|---|\n",
+    2: "| task | uniform regret | reference agents | tuned greedy rules |\n|---|---|---|---|\n",
+}
 
 
-def measure(task: Task) -> dict[str, Any]:
-    env = task.make()
-    uniform = ldp_envs.evaluate(env, "uniform", task.seeds).regret[:, -1]
-    agents = {}
-    for name in AGENTS:
-        if not why_declined(find_agent(name), env):
-            regret = ldp_envs.evaluate(env, name, task.seeds).regret[:, -1]
-            score = reference.score(regret, uniform)
-            entry = {"score": score.value, "margin": score.margin, "seed_0": regret[0]}
-            agents[name] = {key: round(value, 6) for key, value in entry.items()}
-    print(task.name, flush=True)
-    return {"uniform": uniform.round(6).tolist(), "agents": agents}
+def measure(task: Task) -> reference.StoredTask:
+    env, uniform = task.make(), final_regrets("uniform", task)
+
+    def entries(names: Iterable[str]) -> dict[str, reference.StoredAgent]:
+        found: dict[str, reference.StoredAgent] = {}
+        for name in names:
+            if not why_declined(factory := reference.reference_agent(task, name), env):
+                regrets = final_regrets(factory, task)
+                earned = score(regrets, uniform, task.version)
+                found[name] = {
+                    "score": round(earned.value, 6),
+                    "margin": round(earned.margin, 6),
+                    "seed_0": round(regrets[0], 6),
+                }
+                if task.version > 1:
+                    found[name]["regrets"] = regrets.round(6).tolist()
+                print(f"{task.name}: {name} {earned}, regret {regrets.mean():,.0f}", flush=True)
+        return found
+
+    if task.version == 1:
+        return {"uniform": uniform.round(6).tolist(), "agents": entries(FIRST_AGENTS)}
+    return {
+        "uniform": uniform.round(6).tolist(),
+        "probe": round(reference.probe(task), 6),
+        "agents": entries(SECOND_AGENTS[env.feedback.form]),
+        "greedy": entries(TUNED[task.name]),
+    }
 
 
-def table() -> str:
+def listed(scores: dict[str, Score]) -> list[str]:
+    return [f"{name} {earned}" for name, earned in scores.items()]
+
+
+def table(version: int) -> str:
     lines = []
-    for task in TASKS:
-        best, *others = (f"{n} {s}" for n, s in reference.reference_scores(task).items())
+    for task in VERSIONS[version]:
+        agents, rules = (
+            listed(reference.reference_scores(task)),
+            listed(reference.greedy_scores(task)),
+        )
+        left, right = (
+            ", ".join(cell) for cell in ((agents, rules) if rules else (agents[:1], agents[1:]))
+        )
         uniform = reference.uniform_regret(task).mean()
-        lines.append(f"| `{task.name}` | {uniform:,.0f} | {best} | {', '.join(others)} |\n")
-    return HEADER + "".join(lines)
+        lines.append(f"| `{task.name}` | {uniform:,.0f} | {left} | {right} |\n")
+    return HEADERS[version] + "".join(lines)
 
 
 def main() -> None:
-    lines = [f'"{task.name}": {json.dumps(measure(task))}' for task in TASKS]
-    reference.PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
-    page = re.sub(re.escape(HEADER) + r"(\|.*\n)*", table(), PAGE.read_text("utf-8"))
-    PAGE.write_text(page, "utf-8")
-    print(table())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--version", type=int, choices=list(VERSIONS), default=1)
+    version = parser.parse_args().version
+    lines = [f'"{task.name}": {json.dumps(measure(task))}' for task in VERSIONS[version]]
+    reference.path_of(version).write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+    old = re.escape(HEADERS[version]) + r"(\|.*\n)*"
+    PAGE.write_text(re.sub(old, table(version), PAGE.read_text("utf-8")), "utf-8")
+    print(table(version))
+    for task in VERSIONS[version]:
+        found = reference.stored_yardstick(task)
+        if found.greedy:
+            lead = found.best[1].value - found.greedy[1].value
+            show(f"{task.name}: {found.best[0]} over {found.greedy[0]}", f"{lead:+.2f}", lead > 0)
 
 
 if __name__ == "__main__":

@@ -1,40 +1,83 @@
 """`ldp-envs suite`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ldp_envs.cli import console
 from ldp_envs.runs.output import check_output
-from ldp_envs.studies.suite import run_suite, write_report
+from ldp_envs.studies.suite import Ranking, Scorecard, rank_agents, run_suite, write_report
 from ldp_envs.studies.suite.report import FILES
 
 
 def suite(
-    agent: Annotated[str, typer.Option(help="A name, module:Class or file.py:Class.")],
+    agent: Annotated[
+        list[str],
+        typer.Option(
+            help="A name, module:Class or file.py:Class. Several, with commas, are ranked."
+        ),
+    ],
+    version: Annotated[
+        int, typer.Option(help="2 measures exploration, on 6 long tasks; 1 has 13 short ones.")
+    ] = 1,
     tasks: Annotated[
         str | None, typer.Option(help="Only these tasks, such as local,cold-start.")
     ] = None,
+    seeds: Annotated[int | None, typer.Option(help="How many instances of each task.")] = None,
+    seed: Annotated[int | None, typer.Option(help="A secret number, for fresh instances.")] = None,
+    timeout: Annotated[
+        float | None, typer.Option(help="Seconds for one agent on one task, after which it fails.")
+    ] = None,
+    observation: Annotated[
+        str | None, typer.Option(help="On K-armed tasks: summary, unclipped or last.")
+    ] = None,
+    resume: Annotated[bool, typer.Option(help="Keep finished tasks, and reuse them.")] = True,
     workers: Annotated[int | None, typer.Option(help="Cores to use.")] = None,
     out: Annotated[Path, typer.Option(help="Folder for the report.")] = Path("results/suite"),
 ) -> None:
-    """Score an agent on a fixed set of tasks. The exit status is 1 if it fails any."""
+    """Score agents on a fixed set of tasks. The exit status is 1 if any fails one."""
     check_output(out, FILES)
+    names = ",".join(agent).strip()
+    if version == 2 and seeds is None and tasks is None:
+        console.errors.print(
+            "Version 2 takes about a minute for a compiled agent, and a quarter of an hour or more "
+            "for a plain Python one. --seeds 3 gives a first look."
+        )
+    scores: Scorecard | Ranking
     with console.progress("playing") as report:
-        card = run_suite(agent, tasks, workers=workers, progress=report)
-    console.out.print(f"{card.agent} on suite v{card.version}: {card.tally}")
-    console.print_table(
-        ["task", "privacy", "score", "best reference", "by"],
-        [
-            (r.task.name, r.task.privacy, str(r.score or r.status), str(r.best[1]), r.best[0])
-            for r in card.rows
-        ],
-        text_columns=2,
-    )
-    console.out.print("A score is 1 − regret/uniform regret, ± its 95% interval.")
-    for status, names, reason in card.problems():
-        console.out.print(f"{status} {names}: {reason}")
-    console.out.print(f"Wrote {write_report(card, out)}")
-    if any(row.status == "failed" for row in card.rows):
+        options: dict[str, Any] = {
+            "version": version,
+            "seeds": seeds,
+            "seed": seed,
+            "observation": observation,
+            "timeout": timeout,
+            "store": out if resume else None,
+            "workers": workers,
+            "progress": report,
+        }
+        if "," in names:
+            scores = rank_agents(names, tasks, **options)
+        else:
+            card = run_suite(names, tasks, **options)
+            scores = card if version == 1 else replace(card, agent=names)
+    rows = [r for c in (scores.cards if isinstance(scores, Ranking) else [scores]) for r in c.rows]
+    if reused := sum(row.engine == "stored" for row in rows):
+        console.errors.print(
+            f"Reused {reused} of {len(rows)} results from {out}; --no-resume plays anew."
+        )
+    _print(scores)
+    console.out.print(f"Wrote {write_report(scores, out)}")
+    if any(row.status == "failed" for row in rows):
         raise typer.Exit(1)
+
+
+def _print(scores: Scorecard | Ranking) -> None:
+    console.out.print(scores.title)
+    console.print_table(*scores.table(), text_columns=2)
+    console.out.print(scores.legend)
+    if scores.version == 1:
+        console.out.print("Nearly greedy play scores well here; --version 2 measures exploration.")
+    for status, names, reason in scores.problems():
+        console.out.print(f"{status} {names}: {reason}")

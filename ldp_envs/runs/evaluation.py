@@ -16,6 +16,7 @@ from ldp_envs.runs.agents import Factory, agent_name, checked_agent, find_agent
 from ldp_envs.runs.checkpoints import USUAL, check_checkpoints, checkpoint_steps
 from ldp_envs.runs.engines import check_compilable, play_compiled, play_python
 from ldp_envs.runs.gathering import check_memory
+from ldp_envs.runs.lockstep import can_play_in_lockstep, play_in_lockstep
 from ldp_envs.runs.pools import cores, in_processes, in_threads
 from ldp_envs.runs.provenance import call_unpacked, portable_if_possible
 from ldp_envs.runs.result import Result
@@ -52,10 +53,14 @@ def evaluate(
     wanted = check_checkpoints(checkpoints)
     if workers is not None:
         workers = check_count("workers", workers, 1024)
+    lockstep = engine == "auto" and can_play_in_lockstep(env, factory)
     engine, stated = inspect_pairing(env, factory, engine)
     steps = checkpoint_steps(feedback(env).horizon or 0, wanted, len(chosen))
     held = 16 * len(chosen) * (len(steps) + problem_of(env).n_arms)  # the parts, and then the whole
     check_memory(held, f"{len(chosen):,} seeds", "use fewer, or ldp_envs.sweep, which streams")
+    if lockstep:
+        regret, pulls = play_in_lockstep(env, factory, chosen, steps)
+        return Result(agent_name(factory), chosen, steps, regret, engine, stated, pulls)
     workers = min(workers or (cores() if engine == "compiled" else 1), len(chosen))
     # Several shares for each worker, so that none waits long for the last.
     size = math.ceil(len(chosen) / (8 * workers)) if workers > 1 else len(chosen)

@@ -10,6 +10,7 @@ import_extra("stable_baselines3", "sb3")
 
 from ldp_envs.sb3.learning import RegretCallback, regret_while_learning  # noqa: E402
 from ldp_envs.sb3.pretrained import Pretrained  # noqa: E402
+from ldp_envs.sb3.suite import train_and_score  # noqa: E402
 from ldp_envs.sb3.vec_env import as_vec_env  # noqa: E402
 
-__all__ = ["Pretrained", "RegretCallback", "as_vec_env", "regret_while_learning"]
+__all__ = ["Pretrained", "RegretCallback", "as_vec_env", "regret_while_learning", "train_and_score"]

@@ -1,20 +1,27 @@
-"""Playing the tasks. Whatever an agent does on one, the others still run."""
+"""One agent's results."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
-import gymnasium as gym
-import numpy as np
+from ldp_envs.reports.pages import page
+from ldp_envs.runs.provenance import versions
+from ldp_envs.studies.suite.reference import Yardstick, stored_yardstick
+from ldp_envs.studies.suite.scores import FORMULAS, MEANINGS, Score
+from ldp_envs.studies.suite.tasks import VERSION, Task
 
-from ldp_envs.checks import check_count
-from ldp_envs.core.errors import CannotPlayError
-from ldp_envs.runs.agents import Factory, agent_name, find_agent
-from ldp_envs.runs.evaluation import evaluate
-from ldp_envs.runs.failures import describe_failure, one_line
-from ldp_envs.studies.suite.reference import Score, reference_scores, score, uniform_regret
-from ldp_envs.studies.suite.tasks import VERSION, Task, choose_tasks
+if TYPE_CHECKING:
+    import pandas as pd
+
+SEED_COLUMNS = ["suite_version", "agent", "task", "seed", "regret", "uniform_regret"]
+
+
+class Table(NamedTuple):
+    """Text for a terminal or a page. The first two columns are words, and the rest numbers."""
+
+    header: list[str]
+    rows: list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -23,9 +30,11 @@ class TaskScore:
 
     Attributes:
         status: "played", "skipped" (the agent declined) or "failed".
-        score: 1 − regret/uniform regret, as `.value` and `.margin`; None unless played.
+        score: The version's score, as `.value` and `.margin`; None unless played.
         regret: Mean regret at the horizon; None unless played.
         reason: Why the task was skipped or failed.
+        regrets: Each seed's regret at the horizon; empty unless played.
+        engine: "compiled" or "python", or "stored" if all the seeds came from the store.
     """
 
     task: Task
@@ -33,20 +42,39 @@ class TaskScore:
     score: Score | None = None
     regret: float | None = None
     reason: str = ""
+    regrets: tuple[float, ...] = field(default=(), repr=False)
+    engine: str = field(default="", compare=False)
+    measured: Yardstick | None = field(default=None, repr=False)
+
+    @property
+    def yardstick(self) -> Yardstick:
+        return self.measured or stored_yardstick(self.task)
 
     @property
     def best(self) -> tuple[str, Score]:
-        """The name and score of the best reference agent."""
-        return next(iter(reference_scores(self.task).items()))
+        """The name and score of the best reference agent, on the same instances."""
+        return self.yardstick.best
+
+    @property
+    def greedy(self) -> tuple[str, Score] | None:
+        """The same of the best tuned greedy rule. Version 1 has none."""
+        return self.yardstick.greedy
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    """One agent's results. `card["local"]` is that task's row."""
+    """One agent's results. `card["local"]` is that task's row.
+
+    Attributes:
+        secret: Whether a secret seed drew the instances. The card does not hold it.
+        versions: Those of the packages that decide the numbers.
+    """
 
     agent: str
     rows: tuple[TaskScore, ...]
     version: int = VERSION
+    secret: bool = False
+    versions: Mapping[str, str] = field(default_factory=versions, compare=False)
 
     def __getitem__(self, name: str) -> TaskScore:
         return {row.task.name: row for row in self.rows}[name]
@@ -54,11 +82,25 @@ class Scorecard:
     def __repr__(self) -> str:
         return f"<Scorecard: {self.agent} on suite v{self.version}, {self.tally}>"
 
+    def _repr_html_(self) -> str:
+        return page("scores.html", scores=self, caption=self.title).decode()
+
+    @property
+    def title(self) -> str:
+        return f"{self.agent} on suite v{self.version}: {self.tally}"
+
     @property
     def tally(self) -> str:
         """Such as "12 played, 1 skipped"."""
         counts = Counter(row.status for row in self.rows)
         return ", ".join(f"{counts[s]} {s}" for s in ("played", "skipped", "failed") if counts[s])
+
+    @property
+    def legend(self) -> str:
+        """How to read the scores."""
+        drawn = " A secret seed drew the instances." * self.secret
+        meaning = f"{FORMULAS[self.version]}, ± its 95% interval: {MEANINGS[self.version]}"
+        return f"A score is {meaning}.{drawn}"
 
     def problems(self) -> list[tuple[str, str, str]]:
         """`(status, task names, reason)` for each distinct reason to skip or fail."""
@@ -68,51 +110,22 @@ class Scorecard:
                 names.setdefault((row.status, row.reason), []).append(row.task.name)
         return [(status, ", ".join(tasks), reason) for (status, reason), tasks in names.items()]
 
+    def table(self) -> Table:
+        header = ["task", "privacy", "score", "best reference", "by"]
+        rows = []
+        for row in self.rows:
+            rows.append([row.task.name, row.task.privacy, str(row.score or row.status)])
+            for name, earned in filter(None, (row.best, row.greedy)):
+                rows[-1] += [str(earned), name]
+        return Table(header + ["best greedy", "by"] * (self.version > 1), rows)
 
-def run_suite(
-    agent: str | Factory,
-    tasks: Iterable[str] | str | None = None,
-    *,
-    workers: int | None = None,
-    progress: Callable[[float, float], None] | None = None,
-) -> Scorecard:
-    """Score an agent on every task, or on the named ones.
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each seed of each task played, with its regret and uniform play's."""
+        import pandas as pd
 
-    `agent` and `workers` are as in `evaluate`. `progress(done, total)` is called after each task.
-    """
-    factory, chosen = find_agent(agent), choose_tasks(tasks)
-    if workers is not None:
-        check_count("workers", workers, 1024)
-    rows = []
-    for task in chosen:
-        rows.append(_score_task(task, factory, workers))
-        if progress:
-            progress(len(rows), len(chosen))
-    return Scorecard(agent_name(factory), tuple(rows))
-
-
-def _score_task(task: Task, factory: Factory, workers: int | None) -> TaskScore:
-    env, uniform = task.make(), uniform_regret(task)
-    try:
-        if reason := why_declined(factory, task.make()):
-            return TaskScore(task, "skipped", reason=reason)
-        regret: np.ndarray = evaluate(env, factory, task.seeds, workers=workers).regret[:, -1]
-    except (Exception, SystemExit) as error:  # the agent's code can raise anything
-        if os.environ.get("LDP_ENVS_DEBUG"):
-            raise
-        return TaskScore(task, "failed", reason=describe_failure(error))
-    return TaskScore(task, "played", score(regret, uniform), float(regret.mean()))
-
-
-def why_declined(factory: Factory, env: gym.Env) -> str:
-    """The reason that the agent's constructor gives for declining the env, or "" if it accepts."""
-    try:
-        factory(env, seed=0)
-    except CannotPlayError as error:
-        return one_line(error) or "the agent declined"
-    except AttributeError as error:
-        # Asking for the number of arms is how most agents say that they pick a single one.
-        if error.name != "n" or error.obj is not env.action_space:
-            raise
-        return "the agent reads action_space.n, but here an action is a score for each topic"
-    return ""
+        records = [
+            (self.version, self.agent, row.task.name, seed, regret, row.yardstick.uniform[seed])
+            for row in self.rows
+            for seed, regret in enumerate(row.regrets)
+        ]
+        return pd.DataFrame(records, columns=SEED_COLUMNS)

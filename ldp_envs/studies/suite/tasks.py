@@ -1,20 +1,21 @@
-"""The tasks. They are frozen: any change to one, or to its dynamics, needs a new `VERSION`.
+"""The tasks. They are frozen: any change to one, or to its dynamics, needs a new version.
 
-Every seed draws a new instance, so no arm is worth memorising. All the tasks together are under
-two million steps, which a plain Python agent plays in about a minute.
+Every seed draws a new instance, so no arm is worth memorising. Version 1 is short and varied.
+Version 2 is long, since greedy play loses to exploration only over many steps.
 """
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any
 
 import gymnasium as gym
 
+from ldp_envs.checks import check_count
 from ldp_envs.core.registry import Registry
 
-VERSION = 1
+VERSION = 1  # the default
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,13 @@ class Task:
     env_id: str
     arguments: Mapping[str, Any]
     seeds: int
+    version: int = VERSION
 
     def make(self) -> gym.Env:
         return gym.make(self.env_id, **self.arguments)
+
+    def with_arguments(self, **changed: object) -> "Task":
+        return replace(self, arguments={**self.arguments, **changed})
 
     @property
     def privacy(self) -> str:
@@ -66,15 +71,51 @@ TASKS = (
 )
 
 
-def choose_tasks(names: Iterable[str] | str | None) -> tuple[Task, ...]:
-    """The named tasks in the suite's order, or all for None. A string is split at commas."""
+def _rival(name: str, epsilon: float, horizon: int, seeds: int, **own: object) -> Task:
+    summary = f"{own['n_arms']} arms, one close rival{', batches' * ('trust' in own)}"
+    return replace(_task(name, summary, "Bandit", epsilon, horizon, seeds, **own), version=2)
+
+
+def _crowd(name: str, epsilon: float, diversity: float) -> Task:
+    own = {"n_arms": 10, "dim": 3, "instance_seed": None, "diversity": diversity}
+    task = _task(name, "linear, users alike", "LinearBandit", epsilon, 30_000, 200, **own)
+    return replace(task, version=2)
+
+
+VERSIONS = {
+    1: TASKS,
+    2: (
+        _rival("rival", math.inf, 200_000, 50, n_arms=40, rival=0.008),
+        _rival("rival-local", 2, 200_000, 50, n_arms=40, rival=0.01),
+        _rival("rival-strict", 1, 200_000, 50, n_arms=30, rival=0.015),
+        _rival("rival-central", 2, 400_000, 30, n_arms=20, rival=0.005, trust="central"),
+        _crowd("crowd", math.inf, 0.45),
+        _crowd("crowd-local", 2, 0.3),
+    ),
+}
+
+
+def choose_tasks(
+    names: Iterable[str] | str | None = None, version: int = VERSION
+) -> tuple[Task, ...]:
+    """The named tasks in the suite's order, or all for None. A string is split at commas.
+
+    >>> choose_tasks("crowd", version=2)[0].make().action_space
+    Discrete(10)
+    """
+    tasks = VERSIONS[check_count("version", version, len(VERSIONS))]
     if names is None:
-        return TASKS
+        return tasks
     known = Registry[Task]("task")
-    for task in TASKS:
+    for task in tasks:
         known.add(task.name, task)
-    given = names.split(",") if isinstance(names, str) else names
+    given = names.split(",") if isinstance(names, str) else list(names)
+    for other in (task for each in VERSIONS.values() for task in each):
+        if other.name in given and other.version != version:
+            raise ValueError(
+                f"the task {other.name!r} belongs to version {other.version}, not {version}"
+            )
     chosen = {known.spelling(name) for name in given}
     if not chosen:
         raise ValueError(f"name at least one task; choose from {', '.join(known)}")
-    return tuple(task for task in TASKS if task.name in chosen)
+    return tuple(task for task in tasks if task.name in chosen)
