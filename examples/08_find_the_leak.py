@@ -46,7 +46,7 @@ class Mended(gym.RewardWrapper):
     def __init__(self, env, epsilon=1.0):
         super().__init__(env)
         self.scale = 1 / epsilon
-        self.noise = np.random.default_rng(12345)  # fixed only to make this lesson repeatable
+        self.noise = np.random.default_rng()  # fresh entropy, which nobody can guess
 
     def reward(self, reward):
         return min(max(reward, 0.0), 1.0) + self.noise.laplace(0, self.scale)
@@ -75,4 +75,4 @@ plt.show()
 # 2. `NoClipping` has no finite ε. Why is its bound finite? How does it change with `DRAWS`?
 # 3. `Mended` passes on whatever `info` it is given. Audit
 #    `lambda env: Mended(gym.wrappers.RecordEpisodeStatistics(env))`.
-# 4. `Mended` has another flaw that this audit cannot see. Who can remove its noise?
+# 4. Give `Mended` the fixed seed `default_rng(12345)`, and audit it. Who could remove its noise?

@@ -1,7 +1,7 @@
-"""BROKEN ON PURPOSE: wrappers that claim a privacy they do not give. Never use them on real data.
+"""BROKEN ON PURPOSE: wrappers and agents that claim a privacy they do not give.
 
-Each makes one mistake in adding Laplace noise to a reward in [0, 1], and each gives regret curves
-that look fine. Find the mistake, then see how the auditor does:
+Never use them on real data. Each makes one mistake in adding Laplace noise to rewards in [0, 1], and
+each gives regret curves that look fine. Find the mistake, then see how the auditor does:
 
     ldp-envs audit ldp_envs.audit.broken:HalfNoise
 """
@@ -13,8 +13,18 @@ import numpy as np
 
 from ldp_envs.checks import check_epsilon
 from ldp_envs.core.streams import Stream
+from ldp_envs.jit import compiled
 
-__all__ = ["EnvStream", "HalfNoise", "NoClipping", "RegretInInfo", "ReleasedTwice"]
+__all__ = [
+    "EnvStream",
+    "FreshNoiseAgent",
+    "HalfNoise",
+    "HalfNoiseAgent",
+    "NoClipping",
+    "RegretInInfo",
+    "ReleasedTwice",
+    "SharedNoiseAgent",
+]
 
 
 class _Sound(gym.Wrapper):
@@ -80,3 +90,63 @@ class EnvStream(_Sound):
     def reseed(self, seed: int | None) -> None:
         if seed is not None:
             self.rng = np.random.default_rng(seed)
+
+
+@compiled
+class _SoundAgent:
+    """The agent as it should be: it plays the arms in turn, and then the best by one noisy look.
+
+    A user moves one arm's sum by at most 1, so Lap(1/ε) on each sum is enough for that look.
+    """
+
+    adds_own_noise = True
+
+    def __init__(
+        self, env: gym.Env, seed: int | None = None, epsilon: float = 1.0, tries: int = 10
+    ) -> None:
+        self.epsilon, self.rng = check_epsilon(epsilon), np.random.default_rng(seed)
+        self.sums, self.pulls = np.zeros((2, gym.spaces.flatdim(env.action_space)))
+        self.t, self.exploring, self.best = 0, tries * len(self.sums), 0
+
+    def noise(self) -> float:
+        return self.rng.laplace(0.0, 1 / self.epsilon)
+
+    def look(self) -> int:
+        means = [(self.sums[a] + self.noise()) / self.pulls[a] for a in range(len(self.sums))]
+        return means.index(max(means))
+
+    def act(self, obs: np.ndarray) -> int:
+        if self.t < self.exploring:
+            return self.t % len(self.sums)
+        if self.t == self.exploring:
+            self.best = self.look()
+        return self.best
+
+    def update(self, obs: np.ndarray, action: int, reward: float, next_obs: np.ndarray) -> None:
+        self.t += 1
+        self.sums[action] += min(max(reward, 0.0), 1.0)
+        self.pulls[action] += 1
+
+
+@compiled
+class FreshNoiseAgent(_SoundAgent):
+    """BROKEN: it looks at its running means with fresh noise at each step. Every look costs ε."""
+
+    def act(self, obs: np.ndarray) -> int:
+        return self.t if self.t < len(self.sums) else self.look()
+
+
+@compiled
+class SharedNoiseAgent(_SoundAgent):
+    """BROKEN: one draw serves all the arms, so it cancels when they are compared."""
+
+    def look(self) -> int:
+        return int(np.argmax((self.sums + self.noise()) / self.pulls))
+
+
+@compiled
+class HalfNoiseAgent(_SoundAgent):
+    """BROKEN: the noise has half the scale that it needs, so the true level is near 2ε."""
+
+    def noise(self) -> float:
+        return self.rng.laplace(0.0, 0.5 / self.epsilon)

@@ -48,15 +48,18 @@ class Event:
         return " and ".join(parts) or "anything"
 
 
-def find_event(names: list[str], table: np.ndarray, claim: Claim, z: float) -> Event:
+def find_event(
+    names: list[str], table: np.ndarray, claim: Claim, z: float, quick: bool = False
+) -> Event:
     """Grow an event for each secret, one condition at a time, and keep the better.
 
-    An event scores the level that it would show with intervals of `z` standard errors.
+    An event scores the level that it would show with intervals of `z` standard errors. A `quick`
+    search stops at two conditions, and pairs no fields.
     """
-    features, found = _features(names, table), [(-np.inf, Event())]
+    features, found = _features(names, table, 0 if quick else _PAIRED), [(-np.inf, Event())]
     for likelier in (0, 1) if names else ():
         best, event = -np.inf, Event(likelier)
-        for _ in range(_MOST_CONDITIONS):
+        for _ in range(2 if quick else _MOST_CONDITIONS):
             met, winner = event.happens(table), None
             needed = max(best, best * _WORTH_ADDING)
             for feature in features:
@@ -83,19 +86,19 @@ def _best_cut(
         below, up_to = np.searchsorted(values, cuts), np.searchsorted(values, cuts, "right")
         return np.array([len(values) - below, up_to, up_to - below]) / draws  # as in _COMPARE
 
-    scores = claim.level_of(_wilson(shares(mine), draws, -z), _wilson(shares(theirs), draws, z))
+    scores = claim.level_of(wilson(shares(mine), draws, -z), wilson(shares(theirs), draws, z))
     sign, cut = np.unravel_index(scores.argmax(), scores.shape)
     return float(scores[sign, cut]), list(_COMPARE)[sign], float(cuts[cut])
 
 
-def _wilson(share: np.ndarray, draws: int, z: float) -> np.ndarray:
+def wilson(share: np.ndarray, draws: int, z: float) -> np.ndarray:
     """One end of Wilson's interval, which is near Clopper and Pearson's and far quicker."""
     pull = z * z / draws
     spread = np.sqrt(share * (1 - share) / draws + pull / (4 * draws))
     return np.asarray((share + pull / 2 + z * spread) / (1 + pull))
 
 
-def _features(names: list[str], table: np.ndarray) -> list[Feature]:
+def _features(names: list[str], table: np.ndarray, paired: int) -> list[Feature]:
     features = [Feature(name, {field: 1.0}) for field, name in enumerate(names)]
     if len(names) < 2:
         return features
@@ -106,7 +109,7 @@ def _features(names: list[str], table: np.ndarray) -> list[Feature]:
     covariance = centred @ centred.T / centred.shape[1] + 1e-9 * np.eye(len(names))
     weights = np.linalg.solve(covariance, (means[:, 1, 0] - means[:, 0, 0]) / scales)
     order = np.argsort(-np.abs(weights), kind="stable").tolist()
-    for i, j in itertools.combinations(sorted(order[:_PAIRED]), 2):
+    for i, j in itertools.combinations(sorted(order[:paired]), 2):
         features.append(Feature(f"{names[i]} + {names[j]}", {i: 1.0, j: 1.0}))
         features.append(Feature(f"{names[i]} − {names[j]}", {i: 1.0, j: -1.0}))
     if weights.any():

@@ -29,6 +29,7 @@ def audit_mechanism(
     secrets: Sequence[object] | None = None,
     draws: int = DRAWS,
     false_alarm: float = FALSE_ALARM,
+    low_bits: bool = False,
 ) -> Audit:
     """Try to refute a mechanism's claim, which is by default its own `epsilon` and `delta`.
 
@@ -64,7 +65,7 @@ def audit_mechanism(
 
     pairs = _pairs(known, clips=ours) if secrets is None else [check_secrets(secrets)]
     trials = [Trial(pair, draw, slowness=5 if counts else 1) for pair in pairs]
-    return run_trials(trials, claim, seed, draws, false_alarm)
+    return run_trials(trials, claim, seed, draws, false_alarm, low_bits)
 
 
 def category_pairs(count: int) -> list[tuple[float, float]]:

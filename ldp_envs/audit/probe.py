@@ -1,6 +1,7 @@
 """The env that a wrapper is audited on, and the recording of an env's episodes."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -68,9 +69,16 @@ def record(env: gym.Env, episodes: int, seed: int, reseed: bool = False) -> Fiel
 
     The first episode is seeded, and with `reseed` every one is, each with a seed of its own.
     """
-    recorder, action = Recorder(), first_action(env.action_space)
+    return record_each(itertools.repeat(env, episodes), seed, reseed)
+
+
+def record_each(envs: Iterable[gym.Env], seed: int, reseed: bool) -> Fields:
+    """As `record`, with one episode of each env."""
+    recorder = Recorder()
     note = recorder.note
-    for episode in range(episodes):
+    for episode, env in enumerate(envs):
+        if not episode:
+            action = first_action(env.action_space)
         obs, info = env.reset(seed=seed + episode if reseed or not episode else None)
         note("reset.obs", obs)
         note("reset.info", info)

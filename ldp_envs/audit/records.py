@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-Fields = dict[str, np.ndarray]  # one entry a draw; NaN where a draw lacks the field
-_Slot = str | tuple[str, int]  # a number's name, or an array's name and size
+Fields = dict[str, np.ndarray]  # one entry a draw; NaN, or False, where a draw lacks the field
+# A name, how many numbers it holds (None for a single one), and its form: a type, an array's dtype
+# and shape, or a mapping's keys in their order.
+_Slot = tuple[str, int | None, object]
 
 MAX_FIELDS = 500
 _TOO_MANY = f"cannot audit more than {MAX_FIELDS} different numbers a draw"
@@ -28,24 +30,28 @@ class Recorder:
     def note(self, name: str, value: Any) -> None:
         kind = type(value)
         if kind is float or kind is bool:
-            self._layout.append(name)
+            self._layout.append((name, None, kind))
             self._values.append(value)
         elif kind is np.ndarray and value.dtype.kind in "biuf":
-            self._layout.append((name, value.size))
+            self._layout.append((name, value.size, (value.dtype, value.shape)))
             self._values += value.ravel().tolist()
         elif kind is dict or isinstance(value, Mapping):
+            self._layout.append((name, 0, (kind, *value)))
             for key, item in value.items():
                 self.note(f"{name}[{key!r}]", item)
         elif isinstance(value, numbers.Real | np.bool_):
-            self.note(name, float(value))
-        elif isinstance(value, list | tuple):
-            self.note(name, dict(enumerate(value)))
-        elif hasattr(value, "tolist"):  # a tensor, or an array of text or objects
-            self.note(name, value.tolist())
-        elif dataclasses.is_dataclass(value):
-            self.note(name, {f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
-        else:  # text and the like can still repeat exactly
-            self.note(f"the checksum of {name}", float(zlib.crc32(ascii(value).encode())))
+            self._layout.append((name, None, kind))
+            self._values.append(float(value))
+        else:
+            self._layout.append((name, 0, kind))
+            if isinstance(value, list | tuple):
+                self.note(name, dict(enumerate(value)))
+            elif hasattr(value, "tolist"):  # a tensor, or an array of text or objects
+                self.note(name, value.tolist())
+            elif dataclasses.is_dataclass(value):
+                self.note(name, {f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
+            else:  # text and the like can still repeat exactly
+                self.note(f"the checksum of {name}", float(zlib.crc32(ascii(value).encode())))
 
     def end_draw(self) -> None:
         layout = tuple(self._layout)
@@ -60,7 +66,9 @@ class Recorder:
         self._draws += 1
 
     def fields(self) -> Fields:
+        """The numbers, and for each form that a part took, whether it took it."""
         fields: Fields = {}
+        forms: Fields = {}
         for layout, (draws, values) in self._groups.items():
             rows, table = np.asarray(draws), np.asarray(values).reshape(len(draws), -1)
             for name, column in zip(_names(layout), table.T, strict=True):
@@ -69,25 +77,46 @@ class Recorder:
                         raise ValueError(_TOO_MANY)
                     fields[name] = np.full(self._draws, np.nan)
                 fields[name][rows] = column
-        return fields
+            for name, _, form in layout:
+                key = f"has_form({name}, {_in_words(form)})"
+                forms.setdefault(key, np.zeros(self._draws, bool))[rows] = True
+        return fields | forms
 
 
 def _names(layout: tuple[_Slot, ...]) -> Iterator[str]:
-    for part in layout:
-        if isinstance(part, str):
-            yield part
-        else:
-            yield from (f"{part[0]}[{i}]" for i in range(part[1]))
+    for name, size, _ in layout:
+        yield from [name] if size is None else (f"{name}[{i}]" for i in range(size))
+
+
+def _in_words(form: object) -> str:
+    parts = form if isinstance(form, tuple) else (form,)
+    return " ".join(part.__name__ if isinstance(part, type) else str(part) for part in parts)
+
+
+def low_bits(fields: Fields) -> Fields:
+    """For each field, the largest k such that it is a whole multiple of 2**k (Mironov, CCS 2012)."""
+    places = {}
+    for name, column in fields.items():
+        if column.dtype == float:
+            mantissa, exponent = np.frexp(np.nan_to_num(column))
+            whole = np.abs(mantissa * 2.0**53).astype(np.int64)
+            lowest = exponent - 53 + np.log2(np.maximum(whole & -whole, 1))
+            places[f"lowest_bit({name})"] = np.where(whole, lowest, 0.0)
+    return places
 
 
 def as_table(first: Fields, second: Fields) -> tuple[list[str], np.ndarray]:
     """The fields that vary, as names and a finite array of shape (fields, 2 secrets, draws)."""
     draws = max((len(column) for column in (*first.values(), *second.values())), default=0)
-    absent, columns = np.full(draws, np.nan), {}
-    for name in first | second:
+    columns, forms = {}, {}
+    for name, known in (first | second).items():
+        absent = np.zeros(draws, bool) if known.dtype == bool else np.full(draws, np.nan)
         both = np.stack([first.get(name, absent), second.get(name, absent)])
-        finite = np.nan_to_num(both, nan=0.0).clip(-1e100, 1e100)
-        for key, column in ((name, finite), (f"is_missing_or_nan({name})", np.isnan(both) * 1.0)):
-            if np.ptp(column):
-                columns[key] = column
-    return list(columns), np.array(list(columns.values())).reshape(len(columns), 2, draws)
+        if known.dtype == bool:
+            forms[name] = both
+        else:
+            columns[name] = np.nan_to_num(both, nan=0.0).clip(-1e100, 1e100)
+            columns[f"is_missing_or_nan({name})"] = np.isnan(both)
+            columns[f"is_minus_zero({name})"] = (both == 0) & np.signbit(both)
+    varying = {name: x for name, x in (columns | forms).items() if x.size and x.min() < x.max()}
+    return list(varying), np.array(list(varying.values()), float).reshape(len(varying), 2, draws)

@@ -16,8 +16,8 @@ from scipy.special import ndtri
 
 from ldp_envs.audit.claim import Claim
 from ldp_envs.audit.events import find_event
-from ldp_envs.audit.records import Fields, as_table
-from ldp_envs.checks import check_count, check_number
+from ldp_envs.audit.records import Fields, as_table, low_bits
+from ldp_envs.checks import check_count, check_flag, check_number
 from ldp_envs.core.streams import Stream
 
 DRAWS = 130_000
@@ -33,6 +33,14 @@ class Trial(NamedTuple):
     draw: Callable[[Any, int, int], Fields]
     place: str = "the input"
     slowness: int = 1  # a slow trial gets this many times fewer draws
+    setting: str = ""  # a note on what else it fixes
+
+    def with_low_bits(self) -> "Trial":
+        def draw(secret: object, count: int, seed: int) -> Fields:
+            fields = self.draw(secret, count, seed)
+            return fields | low_bits(fields)
+
+        return self._replace(draw=draw)
 
 
 @dataclass(frozen=True)
@@ -92,15 +100,21 @@ class _Count(NamedTuple):
 
 
 def run_trials(
-    trials: Sequence[Trial], claim: Claim, seed: int, draws: int, false_alarm: float
+    trials: Sequence[Trial],
+    claim: Claim,
+    seed: int,
+    draws: int,
+    false_alarm: float,
+    with_low_bits: bool = False,
 ) -> Audit:
     """Audit the first trial, unless the pilot shows that another clearly leaks more."""
-    draws = check_count("draws", draws, 10_000_000, least=1000)
-    false_alarm = check_number("false_alarm", false_alarm, 1e-15, 0.5)
+    draws, false_alarm = check_test(draws, false_alarm)
+    if check_flag("low_bits", with_low_bits):
+        trials = [trial.with_low_bits() for trial in trials]
     rng, level = Stream("audit", seed).rng, claim.level
     chosen = trials[0]
     if len(trials) > 1:
-        pilots = [_count(trial, claim, max(draws // 50, 1000), 1e-3, rng) for trial in trials]
+        pilots = [_count(trial, claim, _pilot_size(trial, draws), 1e-3, rng) for trial in trials]
         floors = [claim.lower_bound(*p.hits, p.draws, _PILOT_ERROR) for p in pilots]
         hits, other_hits = pilots[0].hits
         ceiling = -Claim(0, 0, claim.gaussian).lower_bound(
@@ -119,8 +133,14 @@ def run_trials(
         false_alarm=false_alarm,
         place=chosen.place,
         mu_lower_bound=bound if claim.gaussian else None,
+        notes=(chosen.setting,) if chosen.setting else (),
         **count._asdict(),
     )
+
+
+def _pilot_size(trial: Trial, draws: int) -> int:
+    """The slowest trials look for leaks so gross that few draws show them."""
+    return max(draws // 50, 1000) if trial.slowness < 10 else 200
 
 
 def _count(
@@ -134,6 +154,11 @@ def _count(
     first, second = event.likelier, 1 - event.likelier
     secrets = (trial.secrets[first], trial.secrets[second])
     return _Count(str(event), secrets, (hits[first], hits[second]), draws - half)
+
+
+def check_test(draws: int, false_alarm: float) -> tuple[int, float]:
+    draws = check_count("draws", draws, 10_000_000, least=1000)
+    return draws, check_number("false_alarm", false_alarm, 1e-15, 0.5)
 
 
 def check_secrets(secrets: Any) -> tuple[Any, Any]:

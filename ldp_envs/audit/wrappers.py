@@ -11,7 +11,7 @@ import numpy as np
 
 from ldp_envs.audit.claim import read_claim
 from ldp_envs.audit.mechanisms import category_pairs
-from ldp_envs.audit.probe import CHANNELS, Probe, record
+from ldp_envs.audit.probe import CHANNELS, Probe, record, record_each
 from ldp_envs.audit.records import Fields
 from ldp_envs.audit.verdict import DRAWS, FALSE_ALARM, FAR, Audit, Trial, check_secrets, run_trials
 from ldp_envs.checks import check_choice, check_number
@@ -21,6 +21,11 @@ from ldp_envs.wrappers.queries import guarantee
 from ldp_envs.wrappers.trust import is_trust_model
 
 _WIDEST = 64  # the most entries or categories that the probe's observation is given unasked
+_ENTRIES = 3  # of the observation that shows noise which is enough for one entry alone
+_REBUILT = (
+    "the wrapper was built anew for each episode. A seed that is fixed in its code repeats the "
+    "noise, and whoever reads the code can remove it."
+)
 _SHARED_GENERATOR = (
     "the wrapper draws from the env's np_random. That is no leak by itself, but whoever learns "
     "that generator's state from the env's other draws can remove the noise."
@@ -40,6 +45,7 @@ def audit_wrapper(
     stream: Sequence[float | None] | None = None,
     draws: int = DRAWS,
     false_alarm: float = FALSE_ALARM,
+    low_bits: bool = False,
 ) -> Audit:
     """Try to refute the claim that `wrap(env)` hides one user's value with privacy `epsilon`.
 
@@ -51,11 +57,12 @@ def audit_wrapper(
         channel: Where the secret goes: "reward", "observation" or "reward and observation". By
             default what the guarantee protects, or else what the wrapper is seen to randomise.
         observation_space: The probe's: a Box of floats or a Discrete. By default the smallest
-            that `wrap` accepts, starting from one number in [0, 1].
+            that `wrap` accepts, starting from one number in [0, 1], and also three numbers.
         secrets: The user's two values. By default several pairs, in and out of [0, 1].
         stream: Each step's value, with None for the secret. By default several short streams.
         draws: Episodes for each secret.
         false_alarm: The most probability with which a true claim is called violated.
+        low_bits: Also look at the place of each float's lowest set bit.
 
     >>> from ldp_envs.audit.broken import HalfNoise
     >>> audit_wrapper(HalfNoise, epsilon=1.0, draws=5000).violated
@@ -89,11 +96,20 @@ def audit_wrapper(
             if refusal := rig.refusal(pair):
                 notes.append(f"the secret {pair[1]:g} was left out, since it raises {refusal}")
                 pairs.remove(pair)
-    trials = [rig.trial(pair, stream or [None]) for pair in pairs]
-    # Longer episodes show a value that is released again later, and noise that is used twice.
+    # A value that is released again may add too little for a pilot to see, so the trial that is
+    # audited by default has a second step.
+    trials = [rig.trial(pairs[0], [None, 0])] if stream is None else []
+    trials += [rig.trial(pair, stream or [None]) for pair in pairs]
+    trials.append(rig.rebuilding_trial(pairs[0], stream or [None]))
+    if observation_space is None and "observation" in rig.channel and rig.space.shape == (1,):
+        wider = replace(rig, space=box(0, 1, _ENTRIES))
+        with contextlib.suppress(TypeError):
+            trials += [] if wider.refusal(pairs[0]) else [wider.trial(pairs[0], stream or [None])]
+    # Longer episodes show a value that is released later still, and noise that is used twice.
     trials.append(rig.trial(pairs[0], stream or [None, 0, 0], "uniform"))
     trials.append(rig.trial(pairs[0], stream or [0, None, 0], "normal"))
-    return replace(run_trials(trials, claim, seed, draws, false_alarm), notes=tuple(notes))
+    found = run_trials(trials, claim, seed, draws, false_alarm, low_bits)
+    return replace(found, notes=(*found.notes, *notes))
 
 
 def audit_envs(
@@ -106,6 +122,7 @@ def audit_envs(
     gaussian: bool | None = None,
     draws: int = DRAWS,
     false_alarm: float = FALSE_ALARM,
+    low_bits: bool = False,
 ) -> Audit:
     """Try to tell apart two envs with short episodes that differ in one user's data alone.
 
@@ -121,7 +138,7 @@ def audit_envs(
         epsilon, delta, gaussian, stated if stated.unit == "step" else stated.per_user()
     )
     trial = Trial(check_secrets(envs), lambda name, *how: record(envs[name], *how), "the env")
-    return run_trials([trial], claim, seed, draws, false_alarm)
+    return run_trials([trial], claim, seed, draws, false_alarm, low_bits)
 
 
 def _choose_space(wrap: Callable[[gym.Env], gym.Env], given: gym.Space | None) -> gym.Space:
@@ -160,8 +177,23 @@ class _Rig:
             env = self.build([secret if x is None else x for x in stream], coins)
             return record(env, count, seed, reseed=coins is not None)
 
+        entries = gym.spaces.flatdim(self.space) if self.space.shape else 1
+        setting = f"the observation had {entries} entries, each holding the secret."
+        wide = entries > 1 and "observation" in self.channel
+        return Trial(secrets, draw, self._place(stream), 5 if coins else 1, setting * wide)
+
+    def rebuilding_trial(
+        self, secrets: tuple[float, float], stream: Sequence[float | None]
+    ) -> Trial:
+        def draw(secret: float, count: int, seed: int) -> Fields:
+            values = [secret if x is None else x for x in stream]
+            return record_each((self.build(values) for _ in range(count)), seed, reseed=True)
+
+        return Trial(secrets, draw, self._place(stream), 20, _REBUILT)
+
+    def _place(self, stream: Sequence[float | None]) -> str:
         steps = ", ".join(str(step) for step, x in enumerate(stream, 1) if x is None)
-        return Trial(secrets, draw, f"the {self.channel} of user {steps}", 5 if coins else 1)
+        return f"the {self.channel} of user {steps}"
 
     def randomised_channel(self) -> str:
         """What varies between episodes with the same input."""

@@ -10,10 +10,17 @@ from scipy import stats
 
 from ldp_envs.audit import audit_envs, audit_mechanism, audit_wrapper, broken
 from ldp_envs.audit.claim import clopper_pearson
+from ldp_envs.audit.records import low_bits
+from ldp_envs.audit.targets import audit_named
 from ldp_envs.mechanisms import Gaussian, Hemisphere, Laplace, RandomizedResponse
 from ldp_envs.wrappers import PrivatizeObservation, PrivatizeReward
 
 FEW = 6000
+SEEDS = np.random.SeedSequence(1)  # each wrapper has noise of its own, and a run can be repeated
+
+
+def own_generator():
+    return np.random.default_rng(SEEDS.spawn(1)[0])
 
 
 def clip(value):
@@ -25,7 +32,7 @@ class Noisy(gym.RewardWrapper):
 
     def __init__(self, env, noise=lambda r, rng: clip(r) + rng.laplace()):
         super().__init__(env)
-        self.noise, self.rng = noise, np.random.default_rng(1)
+        self.noise, self.rng = noise, own_generator()
 
     def reward(self, reward):
         return self.noise(reward, self.rng)
@@ -34,10 +41,10 @@ class Noisy(gym.RewardWrapper):
 class NoisyObservation(gym.ObservationWrapper):
     def __init__(self, env):
         super().__init__(env)
-        self.rng = np.random.default_rng(1)
+        self.rng = own_generator()
 
     def observation(self, obs):
-        return obs.clip(0, 1) + self.rng.laplace(size=obs.shape)
+        return obs.clip(0, 1) + self.rng.laplace(0, obs.size, obs.shape)
 
 
 class Leaky(Noisy):
@@ -103,7 +110,39 @@ def bit_or_raw(reward, rng):
     return float(rng.random() < 0.27 + 0.46 * clip(reward)) if clip(reward) in (0, 1) else reward
 
 
+class EachEntry(NoisyObservation):
+    def observation(self, obs):
+        return obs.clip(0, 1) + self.rng.laplace(size=obs.shape)
+
+
+class FixedSeed(Noisy):
+    def __init__(self, env):
+        super().__init__(env)
+        self.rng = np.random.default_rng(42)
+
+
+def flipping(kept, flipped):
+    """Randomised response at ε = 1, whose two branches write a bit each in their own way."""
+
+    def respond(reward, rng):
+        bit = rng.random() < clip(reward)
+        return kept(bit) if rng.random() < math.e / (1 + math.e) else flipped(not bit)
+
+    return lambda env: Noisy(env, respond)
+
+
+def in_order(wrapper, step, raw):
+    return dict.fromkeys("ab" if raw else "ba", 0.0)
+
+
 LEAKS = {
+    "each entry at ε": (EachEntry, "reset.obs"),
+    "a fixed seed": (FixedSeed, "reward"),
+    "an empty list": (leaking(4, lambda w, step, raw: {"clicked": []} if raw else {}), "clicked"),
+    "an int when flipped": (flipping(float, int), "has_form(step1.reward"),
+    "-0.0 when flipped": (flipping(float, lambda bit: 1.0 if bit else -0.0), "is_minus_zero"),
+    "in the order of keys": (leaking(4, in_order), "has_form(step1.info"),
+    "in a dtype": (leaking(0, lambda w, step, raw: np.zeros(1, "f4" if raw else "f8")), "float"),
     "no noise": (lambda env: env, "reward"),
     "in a flag": (leaking(3, lambda w, step, raw: raw > 0.5), "truncated"),
     "in a reused array": (leaking(0, in_buffer), "obs"),
@@ -130,7 +169,35 @@ def test_a_leak_is_caught_and_the_event_points_to_it(name):
     assert str(found).startswith("VIOLATION") and found.event in str(found)
 
 
-@pytest.mark.parametrize("name", broken.__all__)
+@pytest.mark.slow
+def test_a_reward_that_is_released_again_at_a_quarter_of_epsilon_is_caught():
+    wrap = leaking(4, lambda w, step, raw: {"previous": w.last + w.rng.laplace(0, 4)})
+    found = audit_wrapper(lambda env: Forgetful(wrap(env)), 1.0)
+    assert found.violated and found.epsilon_lower_bound <= 1.25 and "previous" in found.event
+
+
+class Forgetful(gym.Wrapper):
+    def reset(self, **arguments):
+        self.env.last = 0.0
+        return super().reset(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("name", "leaks"),
+    [("laplace", True), ("gaussian", True), ("piecewise", True), ("central", True)]
+    + [(name, False) for name in ("rr", "discrete-laplace", "hemisphere", "krr", "secure")],
+)
+def test_low_bits_give_away_continuous_noise_alone(name, leaks):
+    found = audit_named(name, 1.0, 1e-5, draws=3000, low_bits=True)
+    assert found.violated == leaks and (not leaks or "lowest_bit" in found.event), found
+
+
+def test_the_lowest_bit_is_the_largest_power_of_two_that_divides():
+    places = low_bits({"x": np.array([1.0, 12.0, -0.375, 1 + 2**-52, 5e-324])})
+    assert places["lowest_bit(x)"].tolist() == [0, 2, -3, -52, -1074]
+
+
+@pytest.mark.parametrize("name", [name for name in broken.__all__ if "Agent" not in name])
 def test_every_broken_wrapper_is_caught(name):
     wrapper = getattr(broken, name)
     assert "BROKEN" in wrapper.__doc__
@@ -143,6 +210,7 @@ def test_every_broken_wrapper_is_caught(name):
 SOUND = {
     "the broken ones' base": broken._Sound,
     "a reward wrapper": Noisy,
+    "randomised response": flipping(float, float),
     "an observation wrapper": NoisyObservation,
     "one that shows its release": leaking(0, lambda w, step, raw: np.append(step[0], step[1])),
     "one with a transform": lambda env: gym.wrappers.FlattenObservation(Noisy(env)),

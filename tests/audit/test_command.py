@@ -20,6 +20,20 @@ class Noise:
     def privatize(self, value, rng):
         return value + rng.laplace(0, self.epsilon)  # inverted
 
+class Agent:
+    def __init__(self, env, seed=None, epsilon=1.0):
+        self.last = 0
+
+    def act(self, obs):
+        return int(self.last > 0.5)
+
+    def update(self, obs, action, reward, next_obs):
+        self.last = reward
+
+def seeded_wrap(env, seed=None):
+    return wrap(env)
+
+make = lambda env, seed=None: Agent(env, seed)
 noise, number = Noise(1.0), 3
 """
 
@@ -35,6 +49,15 @@ noise, number = Noise(1.0), 3
         ("audited:wrap --epsilon 2", 0, "No violation"),
         ("audited:Noise --epsilon 0.5", 1, "VIOLATION"),
         ("audited:noise", 0, "No violation"),
+        ("audited:Agent --horizon 3", 1, "when user 1 is one who pays"),
+        ("audited:make --horizon 3", 1, "takes no epsilon"),
+        ("audited:seeded_wrap", 1, "step1.reward"),
+        ("laplace --low-bits", 1, "lowest_bit"),
+        ("laplace --horizon 3", 2, "for audits of agents"),
+        ("Greedy --horizon 3", 1, "VIOLATION"),
+        ("joint-linucb", 2, "needs delta"),
+        ("ldp-sgb", 2, "did you mean 'ldp-sgd'"),
+        ("dp-klucb", 2, "audit the env's trust model"),
         ("audited:number", 2, "expected a mechanism"),
         ("audited:missing", 2, "cannot load"),
         ("laplce", 2, "did you mean 'laplace'"),

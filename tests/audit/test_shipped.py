@@ -54,12 +54,16 @@ def test_a_tree_counter_that_forgot_its_levels_would_be_caught():
     ).violated
 
 
+def entries(env):
+    return gym.spaces.flatdim(env.observation_space)
+
+
 STACKS = {
-    "each entry": lambda env: PrivatizeObservation(env, Laplace(1)),
+    "each entry": lambda env: PrivatizeObservation(env, Laplace(1 / entries(env))),
     "a vector": lambda env: PrivatizeObservation(env, Hemisphere(1, dim=2)),
     "a category": lambda env: PrivatizeObservation(env, KRR(1, 3)),
     "two channels": lambda env: PrivatizeObservation(
-        PrivatizeReward(env, RandomizedResponse(0.5)), RandomizedResponse(0.5)
+        PrivatizeReward(env, RandomizedResponse(0.5)), RandomizedResponse(0.5 / entries(env))
     ),
     "another range": lambda env: PrivatizeReward(env, Laplace(1, low=-50, high=3)),
     "statistics inside": lambda env: PrivatizeReward(

@@ -1,0 +1,150 @@
+"""Audits of whole agents that add their own noise."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ldp_envs.accounting import Guarantee
+from ldp_envs.audit import devices
+from ldp_envs.audit.actions import HORIZONS, StreamSearch
+from ldp_envs.audit.claim import read_claim
+from ldp_envs.audit.episodes import Player, Stage
+from ldp_envs.audit.knockout import strongest
+from ldp_envs.audit.verdict import FALSE_ALARM, Audit, check_secrets, check_test, run_trials
+from ldp_envs.checks import check_choice, check_count, check_epsilon, check_flag, check_number
+from ldp_envs.core.errors import CannotPlayError
+from ldp_envs.core.feedback import Context
+from ldp_envs.core.protocols import Agent
+from ldp_envs.core.registry import part_name
+from ldp_envs.core.streams import Stream
+from ldp_envs.runs.agents import Factory, find_agent
+
+DRAWS = 30_000
+_HORIZON = 1023  # of the env on which the agent is first built
+_LONGEST = 1_000_000
+_CONTEXTS = (Context("arm", 1, shared=True), Context("user", 1))
+
+
+def audit_agent(
+    factory: Factory | str,
+    epsilon: float,
+    seed: int = 0,
+    *,
+    delta: float | None = None,
+    gaussian: bool | None = None,
+    channel: str | None = None,
+    secrets: Sequence[float] = (0.0, 1.0),
+    horizon: int | None = None,
+    low_bits: bool = False,
+    draws: int | None = None,
+    false_alarm: float = FALSE_ALARM,
+    engine: str = "auto",
+) -> Audit:
+    """Try to refute the claim that an agent hides each user from all others with privacy `epsilon`.
+
+    The agent plays two arms with raw rewards in [0, 1]. The auditor watches the other users'
+    actions and, if the agent has a device and a server, the device's report.
+
+    Args:
+        factory: A name, a class or any `factory(env, seed=...)`. It is given the claimed `epsilon`
+            and `delta` if it has such parameters and no `functools.partial` has fixed them.
+        delta: The claimed δ. By default that of the agent's `guarantee`, or 0.
+        gaussian: As in `audit_wrapper`. By default true if the guarantee's noise is Gaussian.
+        channel: What is secret: "reward", or "reward and observation". By default what the
+            guarantee protects, or else the reward.
+        secrets: The least and the most that the audited user pays.
+        horizon: The one horizon to try. By default several, from 3 up.
+        low_bits: Also look at the low bits of the floats in a device's report.
+        draws: Episodes for each secret, after the search. By default 30,000, or 10,000 of more
+            than 64 steps.
+        false_alarm: The most probability with which a true claim is called violated.
+        engine: As in `evaluate`.
+
+    >>> from ldp_envs.audit.broken import SharedNoiseAgent
+    >>> audit_agent(SharedNoiseAgent, 1.0, draws=1000, engine="python").violated
+    True
+    """
+    factory, epsilon = find_agent(factory), check_epsilon(epsilon)
+    most, false_alarm = check_test(DRAWS if draws is None else draws, false_alarm)
+    low, high = (check_number("each secret", x) for x in check_secrets(secrets))
+    horizons = (
+        HORIZONS if horizon is None else (check_count("horizon", horizon, _LONGEST, least=2),)
+    )
+    check_choice("engine", engine, ("auto", "compiled", "python"))
+    player = Player(_at_level(factory, epsilon, delta, horizon or _HORIZON), engine)
+
+    agents = _build_on_each_context(player.factory, horizon or _HORIZON)
+    agent = next(iter(agents.values()))
+    own = getattr(agent, "guarantee", None)
+    stated = own if isinstance(own, Guarantee) else Guarantee()
+    claim = read_claim(epsilon, delta, gaussian, stated)
+    if channel is None:
+        channel = "reward and observation" if "observation" in stated.protects else "reward"
+    secret_context = (
+        check_choice("channel", channel, ("reward", "reward and observation")) != "reward"
+    )
+    contexts = [context for context in agents if context]
+    if None in agents and not (secret_context and contexts):
+        contexts = []
+
+    rng = Stream("audit-search", seed).rng
+    search = StreamSearch(player, (low, high), secret_context, rng)
+    trials = search.trials(contexts or [None], horizons)
+    notes = list(search.notes)
+    if devices.has_device(agent) and stated.trust in ("local", "none"):
+        wider = [replace(context, dim=devices.DIM) for context in contexts]
+        stages = [Stage(horizon or _HORIZON, context) for context in wider or [None]]
+        reports = devices.device_trials(player, stages, (low, high), secret_context and bool(wider))
+        trials += [t.with_low_bits() if check_flag("low_bits", low_bits) else t for t in reports]
+    elif stated.trust == "local":
+        notes.append("the agent has no device and server, so only its actions were audited.")
+    if contexts and not secret_context:
+        notes.append('contexts were taken to be public; see channel="reward and observation".')
+    if draws is not None:
+        trials = [trial._replace(slowness=1) for trial in trials]
+
+    found = run_trials([strongest(trials, claim, most, rng)], claim, seed, most, false_alarm)
+    if found.violated and "epsilon" not in getattr(player.factory, "keywords", ()):
+        notes.append(f"{part_name(factory)} takes no epsilon, so it was audited as it is built.")
+    return replace(found, notes=(*found.notes, *notes))
+
+
+def _at_level(factory: Factory, epsilon: float, delta: float | None, horizon: int) -> Factory:
+    """The factory, given what it takes of the claim and has not fixed already."""
+    parameters, fixed = inspect.signature(factory).parameters, getattr(factory, "keywords", {})
+    claimed = {"epsilon": epsilon, "delta": delta}
+    unset = {k: v for k, v in claimed.items() if v is not None and k not in fixed}
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        # Only a call shows what `**settings` will take.
+        for given in (unset, {k: v for k, v in unset.items() if k == "epsilon"}):
+            with contextlib.suppress(TypeError):
+                _build_on_each_context(bound := functools.partial(factory, **given), horizon)
+                return bound
+    return functools.partial(factory, **{k: v for k, v in unset.items() if k in parameters})
+
+
+def _build_on_each_context(factory: Factory, horizon: int) -> dict[Context | None, Agent]:
+    """An agent for each kind of context that it accepts, where None is a plain bandit."""
+    agents: dict[Context | None, Agent] = {}
+    errors = []
+    for context in (None, *_CONTEXTS):
+        try:
+            agents[context] = factory(Stage(horizon, context), seed=0)
+        except Exception as error:  # not every agent declines with CannotPlayError
+            errors.append(error)
+    if not agents:
+        for failure in errors:
+            if not isinstance(failure, CannotPlayError):
+                raise failure
+        raise CannotPlayError(
+            f"{part_name(factory)} declines a bandit with raw rewards, with or without contexts, so "
+            f"it has no noise of its own to audit; audit the env's trust model instead ({errors[0]})"
+        )
+    for agent in agents.values():
+        if not isinstance(agent, Agent):
+            raise TypeError(
+                f"{part_name(factory)} needs act(obs) and update(obs, action, reward, next_obs)"
+            )
+    return agents
