@@ -7,6 +7,7 @@ Noise of deviation σ on a value of L2 sensitivity 1 has μ = 1/σ, and is (ε, 
 The textbook σ = √(2 ln(1.25/δ))/ε is too large at small ε and not private at large ε.
 """
 
+import functools
 import math
 
 import numpy as np
@@ -39,6 +40,11 @@ def gaussian_sigma(epsilon: float, delta: float) -> float:
     delta = check_delta(delta, "Gaussian noise")
     if epsilon == math.inf:
         return 0.0
+    return _least_sigma(epsilon, delta)
+
+
+@functools.lru_cache  # an audit builds an agent for each of thousands of episodes
+def _least_sigma(epsilon: float, delta: float) -> float:
     too_small, enough = 1e-3, 1e15
     for _ in range(64):  # bisection, because it can return the end that is known to be private
         middle = math.sqrt(too_small * enough)

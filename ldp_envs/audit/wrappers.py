@@ -21,7 +21,7 @@ from ldp_envs.wrappers.queries import guarantee
 from ldp_envs.wrappers.trust import is_trust_model
 
 _WIDEST = 64  # the most entries or categories that the probe's observation is given unasked
-_ENTRIES = 3  # of the observation that shows noise which is enough for one entry alone
+_ENTRIES = 8  # of the observation that shows noise which is enough for one entry alone
 _REBUILT = (
     "the wrapper was built anew for each episode. A seed that is fixed in its code repeats the "
     "noise, and whoever reads the code can remove it."
@@ -57,7 +57,7 @@ def audit_wrapper(
         channel: Where the secret goes: "reward", "observation" or "reward and observation". By
             default what the guarantee protects, or else what the wrapper is seen to randomise.
         observation_space: The probe's: a Box of floats or a Discrete. By default the smallest
-            that `wrap` accepts, starting from one number in [0, 1], and also three numbers.
+            that `wrap` accepts, starting from one number in [0, 1], and also eight numbers.
         secrets: The user's two values. By default several pairs, in and out of [0, 1].
         stream: Each step's value, with None for the secret. By default several short streams.
         draws: Episodes for each secret.
@@ -103,8 +103,9 @@ def audit_wrapper(
     trials.append(rig.rebuilding_trial(pairs[0], stream or [None]))
     if observation_space is None and "observation" in rig.channel and rig.space.shape == (1,):
         wider = replace(rig, space=box(0, 1, _ENTRIES))
-        with contextlib.suppress(TypeError):
-            trials += [] if wider.refusal(pairs[0]) else [wider.trial(pairs[0], stream or [None])]
+        with contextlib.suppress(TypeError):  # it takes one entry alone
+            if not wider.refusal(pairs[0]):
+                trials.append(wider.trial(pairs[0], stream or [None]))
     # Longer episodes show a value that is released later still, and noise that is used twice.
     trials.append(rig.trial(pairs[0], stream or [None, 0, 0], "uniform"))
     trials.append(rig.trial(pairs[0], stream or [0, None, 0], "normal"))

@@ -138,7 +138,10 @@ def in_order(wrapper, step, raw):
 LEAKS = {
     "each entry at ε": (EachEntry, "reset.obs"),
     "a fixed seed": (FixedSeed, "reward"),
-    "an empty list": (leaking(4, lambda w, step, raw: {"clicked": []} if raw else {}), "clicked"),
+    "an empty list": (
+        leaking(4, lambda w, step, raw: {"clicked": []} if raw else {}),
+        "step1.info",
+    ),
     "an int when flipped": (flipping(float, int), "has_form(step1.reward"),
     "-0.0 when flipped": (flipping(float, lambda bit: 1.0 if bit else -0.0), "is_minus_zero"),
     "in the order of keys": (leaking(4, in_order), "has_form(step1.info"),
