@@ -1,6 +1,7 @@
 """The auditor's power and speed, and the table of claimed against measured ε.
 
-Run `python benchmarks/audit.py`, or add `power`, `table` or `agents` for one part. Times are CPU time.
+Run `python benchmarks/audit.py`, or add `power`, `table` or `agents` for one part.
+Times are CPU time.
 """
 
 import functools

@@ -73,7 +73,8 @@ class Users:
     def __str__(self) -> str:
         text = (
             f"the agent had a horizon of {self.stage.horizon:,}, and served {self.count:,} users. "
-            f"The others paid {0.5 + self.gap / 2:.6g} for arm 0 and {0.5 - self.gap / 2:.6g} for arm 1"
+            f"The others paid {0.5 + self.gap / 2:.6g} for arm 0 "
+            f"and {0.5 - self.gap / 2:.6g} for arm 1"
         )
         if self.stage.context:
             return f"{text}, with {self.stage.context.features} features of length {self.length:g}."

@@ -139,8 +139,9 @@ def _build_on_each_context(factory: Factory, horizon: int) -> dict[Context | Non
             if not isinstance(failure, CannotPlayError):
                 raise failure
         raise CannotPlayError(
-            f"{part_name(factory)} declines a bandit with raw rewards, with or without contexts, so "
-            f"it has no noise of its own to audit; audit the env's trust model instead ({errors[0]})"
+            f"{part_name(factory)} declines a bandit with raw rewards, with or without contexts, "
+            "so it has no noise of its own to audit; audit the env's trust model instead "
+            f"({errors[0]})"
         )
     for agent in agents.values():
         if not isinstance(agent, Agent):

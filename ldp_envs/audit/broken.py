@@ -1,7 +1,7 @@
 """BROKEN ON PURPOSE: wrappers and agents that claim a privacy they do not give.
 
-Never use them on real data. Each makes one mistake in adding Laplace noise to rewards in [0, 1], and
-each gives regret curves that look fine. Find the mistake, then see how the auditor does:
+Never use them on real data. Each makes one mistake in adding Laplace noise to rewards in [0, 1],
+and each gives regret curves that look fine. Find the mistake, then see how the auditor does:
 
     ldp-envs audit ldp_envs.audit.broken:HalfNoise
 """

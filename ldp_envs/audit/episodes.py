@@ -100,9 +100,8 @@ class Player:
             yield table
 
     def _program(self, script: Script) -> "Program | None":
-        if self._engine != "python" and script.stage.context not in self._programs:
-            if jit.choose_engine(self._engine, lambda: self._compile(script)) == "python":
-                self._engine = "python"
+        if script.stage.context not in self._programs:  # one refusal, and one warning, will do
+            self._engine = jit.choose_engine(self._engine, lambda: self._compile(script))
         return self._programs.get(script.stage.context)
 
     def _compile(self, script: Script) -> None:

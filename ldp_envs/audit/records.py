@@ -94,7 +94,7 @@ def _in_words(form: object) -> str:
 
 
 def low_bits(fields: Fields) -> Fields:
-    """For each field, the largest k such that it is a whole multiple of 2**k (Mironov, CCS 2012)."""
+    """For each number, the largest k that makes it a multiple of 2**k (Mironov, CCS 2012)."""
     places = {}
     for name, column in fields.items():
         if column.dtype == float:
