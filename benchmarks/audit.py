@@ -16,6 +16,7 @@ from ldp_envs.runs.agents import find_agent
 from ldp_envs.wrappers import PrivatizeReward
 
 AUDITS = 20
+AGENT_DRAWS = 6000
 BROKEN_WRAPPERS = [name for name in broken.__all__ if not name.endswith("Agent")]
 BROKEN_AGENTS = {"FreshNoiseAgent": 3000, "SharedNoiseAgent": 3000, "HalfNoiseAgent": 30_000}
 # At the paper's constants, this agent heeds no reward for a million steps.
@@ -72,7 +73,9 @@ def agents() -> bool:
     for name in own_noise_agents():
         factory = functools.partial(find_agent(name), **SOONER.get(name, {}))
         needs_delta = "delta" in inspect.signature(factory).parameters
-        flagged += violated(name, factory, **({"delta": 1e-5} if needs_delta else {}))
+        flagged += violated(
+            name, factory, draws=AGENT_DRAWS, **({"delta": 1e-5} if needs_delta else {})
+        )
     caught = sum(violated(n, getattr(broken, n), draws=d) for n, d in BROKEN_AGENTS.items())
     met = report(f"broken agents caught: {caught}", "all 3", caught == len(BROKEN_AGENTS))
     return met & report(f"shipped agents flagged: {flagged}", "0", not flagged)
