@@ -1,6 +1,7 @@
 """Trials of a local agent's device: what one report tells a server that chooses the model."""
 
 import copy
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -66,7 +67,9 @@ def device_trials(
     for stage in stages:
         for (name, model), users in itertools.product(_models(player, stage).items(), pairs):
             setting = f"the device's report was audited, under {name}."
-            yield Trial(users, _Reports(player, stage, model), "the user", 1, setting)
+            yield Trial(
+                users, functools.partial(_reports, player, stage, model), "the user", 1, setting
+            )
 
 
 def _models(player: Player, stage: Stage) -> dict[str, object]:
@@ -86,23 +89,23 @@ def _models(player: Player, stage: Stage) -> dict[str, object]:
     return models
 
 
-class _Reports(NamedTuple):
-    player: Player
-    stage: Stage
-    model: object
-
-    def __call__(self, user: User, count: int, seed: int) -> Fields:
-        recorder, obs = Recorder(), self.stage.observation(np.array(user.features))
-        model = copy.deepcopy(self.model)
-        with np.errstate(all="ignore"):
-            for built in self.player.agents(self.stage, count, seed):
-                agent = cast(LocalAgent, built)
-                try:
-                    arm = agent.device.pick_arm(model, obs.copy())
-                    agent.device.write_report(model, obs.copy(), arm, user.reward, agent.report)
-                except (ValueError, ArithmeticError):  # the server sees that no report came
-                    recorder.note("an error", True)
-                else:
-                    recorder.note("report", agent.report)
-                recorder.end_draw()
-        return recorder.fields()
+def _reports(
+    player: Player, stage: Stage, model: object, user: User, count: int, seed: int
+) -> Fields:
+    recorder, obs, model = (
+        Recorder(),
+        stage.observation(np.array(user.features)),
+        copy.deepcopy(model),
+    )
+    with np.errstate(all="ignore"):
+        for built in player.agents(stage, count, seed):
+            agent = cast(LocalAgent, built)
+            try:
+                arm = agent.device.pick_arm(model, obs.copy())
+                agent.device.write_report(model, obs.copy(), arm, user.reward, agent.report)
+            except (ValueError, ArithmeticError):  # the server sees that no report came
+                recorder.note("an error", True)
+            else:
+                recorder.note("report", agent.report)
+            recorder.end_draw()
+    return recorder.fields()

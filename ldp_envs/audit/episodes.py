@@ -22,7 +22,7 @@ _REHEARSAL = 50  # steps
 _CHUNK = 256  # episodes whose actions are held at once
 
 
-class Stage(gym.Env[np.ndarray, int]):
+class Stage(gym.Env):
     """The env that an audited agent is built on. It gives public facts alone, and takes no step."""
 
     def __init__(self, horizon: int, context: Context | None) -> None:
