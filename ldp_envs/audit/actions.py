@@ -97,6 +97,7 @@ class StreamSearch:
 
     def trials(self, contexts: Sequence[Context | None], horizons: Sequence[int]) -> list[Trial]:
         trials: list[Trial] = []
+        faint: list[Trial] = []
         errors, heeded, longest = [], False, 0
         for horizon in horizons:
             if heeded and horizon > _ALWAYS:
@@ -108,16 +109,18 @@ class StreamSearch:
                 errors.append(error)
                 self.notes += (f"the horizon {horizon:,} was left out, since it raises {error!r}",)
                 continue
+            if choice and not heeded and horizon > _SHORT:  # the shorter episodes show nothing
+                trials = []
             if choice or horizon <= _ALWAYS or not trials:
                 trials += self._on_rewards(everyone, choice, known=heeded)
             if horizon <= _SHORT or len(horizons) == 1:
-                trials += self._on_contexts(horizon, contexts)
+                faint += self._on_contexts(horizon, contexts)
             heeded, longest = heeded or choice is not None, horizon
         if not trials:
             raise errors[0]
         if not heeded:
             self.notes += (_NO_RESPONSE.format(longest),)
-        return trials
+        return trials + faint
 
     def _on_rewards(self, users: Users, choice: Choice | None, known: bool) -> Iterator[Trial]:
         """`known` says that a shorter horizon has shown a choice already."""

@@ -14,7 +14,7 @@ from ldp_envs.audit.events import find_event, wilson
 from ldp_envs.audit.records import as_table
 from ldp_envs.audit.verdict import Trial
 
-_FEWEST = 40  # draws for each secret in the first round
+_FEWEST = 100  # draws for each secret in the first round
 
 
 def strongest(trials: Sequence[Trial], claim: Claim, draws: int, rng: np.random.Generator) -> Trial:
@@ -32,6 +32,8 @@ def _promise(trial: Trial, claim: Claim, each: int, draws: int, rng: np.random.G
     half = max(each // trial.slowness, _FEWEST) // 2
     samples = [trial.draw(secret, 2 * half, int(rng.integers(2**30))) for secret in trial.secrets]
     names, table = as_table(*samples)
+    if not names:  # nothing varies, so even an unlucky rival has more promise
+        return -math.inf
     halves = table[:, :, :half], table[:, :, half:]
     # An interval this wide is about the verdict's, or else guards against luck.
     z, shares = max(1.0, 10 * math.sqrt(half * trial.slowness / draws)), np.zeros(2)

@@ -130,6 +130,12 @@ def test_every_broken_agent_is_caught(name, draws):
 
 
 @pytest.mark.slow
+def test_an_overspend_that_shows_only_after_thousands_of_steps_is_caught():
+    found = audit_agent(functools.partial(find_agent("dp-se"), epsilon=4), 1.0, draws=2000)
+    assert found.violated and found.epsilon_lower_bound <= 4, found
+
+
+@pytest.mark.slow
 def test_the_search_raises_no_false_alarms():
     # The third user's arm is the one choice. Two Laplace draws differ by over x with the chance
     # (2 + x)/(4e^x), so its true ε is the log ratio of x = 0 to x = 1, which is ln(2e/3).
