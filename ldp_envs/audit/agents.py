@@ -91,7 +91,7 @@ def audit_agent(
 
     rng = Stream("audit-search", seed).rng
     search = StreamSearch(player, (low, high), secret_context, rng)
-    trials = search.trials([*contexts] or [None], horizons)
+    trials = search.trials(contexts or (None,), horizons)
     notes = list(search.notes)
     if devices.has_device(agent) and stated.trust in ("local", "none"):
         wider = [replace(context, dim=devices.DIM) for context in contexts]
