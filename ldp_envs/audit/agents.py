@@ -95,7 +95,7 @@ def audit_agent(
     notes = list(search.notes)
     if devices.has_device(agent) and stated.trust in ("local", "none"):
         wider = [replace(context, dim=devices.DIM) for context in contexts]
-        stages = [Stage(horizon or _HORIZON, context) for context in wider or [None]]
+        stages = [Stage(horizon or _HORIZON, context) for context in wider or (None,)]
         reports = devices.device_trials(player, stages, (low, high), secret_context and bool(wider))
         trials += [t.with_low_bits() if check_flag("low_bits", low_bits) else t for t in reports]
     elif stated.trust == "local":
