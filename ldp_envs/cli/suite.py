@@ -42,8 +42,8 @@ def suite(
     names = ",".join(agent).strip()
     if version == 2 and seeds is None and tasks is None:
         console.errors.print(
-            "Version 2 takes about a minute for a compiled agent, and a quarter of an hour or more "
-            "for a plain Python one. --seeds 3 gives a first look."
+            "Version 2 is 54 million steps, which take a plain Python agent many minutes. "
+            "Mark it @ldp_envs.compiled, or take a first look with --seeds 3."
         )
     scores: Scorecard | Ranking
     with console.progress("playing") as report:

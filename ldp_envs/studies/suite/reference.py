@@ -1,6 +1,6 @@
 """What an agent is measured against, stored so that scoring an agent runs that agent alone.
 
-`benchmarks/suite_reference.py` writes the files, and a test replays a seed of every entry.
+`benchmarks/suite_reference.py` writes the files, and tests replay what scorecards quote.
 """
 
 import functools
