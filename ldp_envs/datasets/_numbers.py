@@ -36,7 +36,7 @@ def parse(cell: str) -> Number | None:
     >>> parse("18-25") is None
     True
     """
-    cell = cell.replace("−", "-")
+    cell = cell.replace("−", "-").replace("．", ".")
     if cell.startswith("(") and cell.endswith(")"):  # an accountant's minus
         cell = f"-{cell[1:-1]}"
     if not (parts := _PARTS.fullmatch(cell)):

@@ -124,6 +124,8 @@ class Table:
         for cell in cells:
             number = parse(cell)
             if number is None or not all(map(math.isfinite, number.readings.values())):
+                if self.position == "line" and cell == self.cells[name].iloc[0]:
+                    otherwise = f", give header=2 (--header 2) if this row is a header{otherwise}"
                 problem = f"is not a finite number; correct it or empty it{otherwise}"
                 raise self.error(name, cell, problem)
             numbers[cell] = number
