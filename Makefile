@@ -2,13 +2,13 @@
 PYTHON ?= python3
 # Installed first, so that it can name a CPU build, which is gigabytes smaller.
 TORCH ?= torch==2.13.0
-# Where `test` and `lint` run. With TOOLS=.venv-dev they share the environment of `test-all`.
+# Where `test`, `lint` and `docs` run. With TOOLS=.venv-dev they share the environment of `test-all`.
 TOOLS ?= .venv-test
 PYTEST = pytest -n auto --maxprocesses 4 --dist worksteal
 # The tests start many interpreters, and each would compile every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all test-lowest lint
+.PHONY: run test test-all test-lowest lint docs
 
 run: .venv/installed
 	.venv/bin/ldp-envs run $(ARGS)
@@ -29,6 +29,10 @@ lint: $(TOOLS)/installed
 	$(TOOLS)/bin/ruff format --check
 	$(TOOLS)/bin/mypy
 	$(TOOLS)/bin/lint-imports --no-logo
+
+# Any warning is an error. The manual is then at site/index.html.
+docs: $(TOOLS)/installed
+	$(TOOLS)/bin/sphinx-build -W -E -q docs site
 
 # `installed` is written last. A folder without it is half-made, and is made again from nothing.
 define environment

@@ -50,7 +50,8 @@ class Audit:
     Attributes:
         violated: Whether the claim is false, with a chance of error of at most `false_alarm`.
         epsilon_lower_bound: The true ε at the claimed δ is at least this, with the same chance.
-        epsilon, delta: The claim.
+        epsilon: The claimed ε.
+        delta: The claimed δ.
         event: What told the secrets apart best.
         secrets: The two secrets, first the one under which the event is likelier.
         place: Where the secret was.

@@ -36,7 +36,8 @@ class CategoryMechanism(Mechanism):
     the compiled loop. Both turn the same uniform draws into the same report.
 
     Attributes:
-        lowest, highest: For each category, the range of one report's estimate of it.
+        lowest: For each category, the least that one report's estimate of it can be.
+        highest: The greatest, likewise.
     """
 
     _arguments: tuple[str, ...] = ("epsilon", "n_categories")

@@ -35,7 +35,8 @@ class PrivacyWrapper(gym.Wrapper, Accounted):
         conditions: Sentences that say what its guarantee rests on.
 
     Attributes:
-        epsilon, delta: The sum of the costs. They cannot be changed.
+        epsilon: The sum of the costs. It cannot be changed.
+        delta: The same for δ.
     """
 
     protects: ClassVar[str]

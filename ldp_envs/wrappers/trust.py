@@ -28,8 +28,10 @@ class TrustModel(PrivacyWrapper):
     Args:
         trust: Who sees raw rewards: "local" (nobody), "central", "shuffle", "secure", "joint", or
             a word of your own.
-        epsilon, delta: What all the releases of an episode together reveal about one reward.
-        low, high: Rewards are clipped to these. By default the env's range, or else 0 and 1.
+        epsilon: What all the releases of an episode together reveal about one reward.
+        delta: The δ that goes with it.
+        low: Rewards are clipped to this from below. By default the env's least, or else 0.
+        high: The same from above. By default the env's greatest, or else 1.
         noise_variance: Of one release, for agents. By default that of Laplace noise at this ε.
         caveats: Sentences that say what the guarantee rests on.
 

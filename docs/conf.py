@@ -1,0 +1,86 @@
+"""Builds the manual as a site, with `make docs`. The pages themselves stay plain Markdown."""
+
+import importlib
+import inspect
+import re
+from pathlib import Path
+from types import ModuleType
+
+from sphinx.application import Sphinx
+from sphinx.ext.autodoc.mock import mock
+
+import ldp_envs
+
+DOCS = Path(__file__).parent
+CONSTANTS = {  # which cannot carry docstrings
+    "BUNDLED": "The name of each bundled table, with the column that is its label.",
+    "TASKS": "The tasks of version 1 of the suite.",
+    "VERSION": "The version of the suite that is played by default.",
+}
+
+project, release = "ldp-envs", ldp_envs.__version__
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+html_theme, html_title, html_show_copyright = "furo", "ldp-envs", False
+myst_heading_anchors, smartquotes = 3, False
+default_role = "code"  # docstrings put code in single backticks, as Markdown does
+autodoc_mock_imports = ["stable_baselines3", "torch"]
+autodoc_member_order, autodoc_inherit_docstrings = "bysource", False
+napoleon_use_ivar, add_module_names, toc_object_entries_show_parents = True, False, "hide"
+
+
+def public_modules() -> list[str]:
+    text = (DOCS / "architecture.md").read_text("utf-8")
+    return re.findall(r"^\| `(ldp_[\w.]+)` \|", text, flags=re.M)
+
+
+def reference_page(module: ModuleType, homes: dict[int, str]) -> str:
+    """Every name in a module's `__all__`. One that `homes` has on an earlier page gets a link."""
+    name = module.__name__
+    lines = [name, "=" * len(name), "", f".. automodule:: {name}", ""]
+    for member in sorted(module.__all__, key=str.lower):
+        value = getattr(module, member)
+        home = homes.setdefault(id(value), name) if callable(value) else name
+        if inspect.ismodule(value) or home != name:
+            target = value.__name__ if inspect.ismodule(value) else f"{home}.{member}"
+            lines += [f"`{member}` is :py:obj:`{target}`.", ""]
+        elif inspect.isclass(value):
+            lines += [f".. autoclass:: {member}", "   :members:", "   :show-inheritance:", ""]
+        elif callable(value):
+            lines += [f".. autofunction:: {member}", ""]
+        else:
+            lines += [f".. py:data:: {member}", "", f"   {CONSTANTS[member]}", ""]
+    return "\n".join(lines)
+
+
+def write_reference(app: Sphinx) -> None:
+    (DOCS / "api").mkdir(exist_ok=True)
+    homes: dict[int, str] = {}
+    for name in public_modules():
+        with mock(autodoc_mock_imports):
+            module = importlib.import_module(name)
+        (DOCS / "api" / f"{name}.rst").write_text(reference_page(module, homes), "utf-8")
+
+
+def add_menus(app: Sphinx, page: str, source: list[str]) -> None:
+    """The sidebar follows the headings and links of the first page."""
+    if page == "index":
+        for title, body in re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", source[0], flags=re.M):
+            pages = re.findall(r"^- \[.*?\]\(([\w-]+)\.md\)", body, flags=re.M)
+            source[0] += menu(pages, f":caption: {title}\n:hidden:")
+    elif page == "api":
+        source[0] += menu([f"api/{name}" for name in public_modules()], ":maxdepth: 1")
+
+
+def link_files(app: Sphinx, page: str, source: list[str]) -> None:
+    """A link to a file outside the manual becomes a download."""
+    source[0] = re.sub(r"\]\((\.\./[^)#]+\.md)[^)]*\)", r"](path:\1)", source[0])
+
+
+def menu(pages: list[str], options: str) -> str:
+    return "\n".join(["", "```{toctree}", options, "", *pages, "```", ""]) if pages else ""
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("builder-inited", write_reference)
+    app.connect("source-read", add_menus)
+    app.connect("source-read", link_files)
