@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ldp_envs.cli import console
 from ldp_envs.cli.options import items, parse_assignments, parse_count, parse_epsilon
-from ldp_envs.cli.run import CHOOSE_THE_ARMS, FIRST_RUN_MEANS, Many
+from ldp_envs.cli.run import CHOOSE_THE_ARMS, FIRST_RUN_ARMS, Many
 from ldp_envs.runs import identification
 from ldp_envs.runs.failures import CodeError
 from ldp_envs.runs.files import csv
@@ -65,7 +65,7 @@ def identify(
     if env is not None:
         settings["envs"] = env
     elif file is None and not arguments.keys() & CHOOSE_THE_ARMS:
-        arguments["means"] = FIRST_RUN_MEANS
+        arguments = FIRST_RUN_ARMS | arguments
     settings["envs"] = [
         {name: value for name, value in table.items() if name not in options} | arguments
         for table in env_tables(settings)

@@ -17,7 +17,8 @@ from ldp_envs.runs.settings import env_tables, parse_sweep, read_settings, table
 from ldp_envs.runs.store import Store
 from ldp_envs.runs.sweeps import Running, run_sweep
 
-FIRST_RUN_MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
+# Shuffled, or an agent that never leaves arm 0 would have no regret.
+FIRST_RUN_ARMS = {"means": [0.75, 0.625, 0.5, 0.375, 0.25], "shuffle": True}
 FIRST_RUN_HORIZON = 20_000
 EPSILONS = [0.5, 1.0, math.inf]
 CHOOSE_THE_ARMS = {"means", "n_arms", "instance_seed", "gap", "rival"}
@@ -91,7 +92,7 @@ def run(
         settings["envs"] = ids
     elif file is None:
         own_arms = arguments.keys() & CHOOSE_THE_ARMS
-        settings["envs"] = [{} if own_arms else {"means": FIRST_RUN_MEANS}]
+        settings["envs"] = [{} if own_arms else FIRST_RUN_ARMS]
         settings["horizon"] = FIRST_RUN_HORIZON
     settings["envs"] = [  # the command line wins over each env's own values too
         {name: value for name, value in table.items() if name not in options} | arguments

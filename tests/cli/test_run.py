@@ -25,6 +25,24 @@ def test_the_first_run_writes_its_three_files(tmp_path, capsys):
     assert re.findall(r'(?:src|href)="(.{10})', page) == ["data:image"] * 4
 
 
+STUCK = """
+class Stuck:
+    def __init__(self, env, seed=None): ...
+    def act(self, obs): return 0
+    def update(self, obs, action, reward, next_obs): ...
+    def recommend(self): return 0
+"""
+
+
+def test_the_default_arms_do_not_favour_arm_0(tmp_path):
+    (tmp_path / "stuck.py").write_text(STUCK)
+    options = ["--agents", "stuck.py:Stuck", "--epsilon", "1", "--horizon", "10", "--seeds", "400"]
+    assert main(["run", *options]) == main(["identify", *options]) == 0
+    assert pd.read_csv("results/summary.csv").regret_mean[0] == pytest.approx(10 * 0.25, abs=0.25)
+    named = pd.read_csv("results/identify/stopping_times.csv")
+    assert named.correct.mean() == pytest.approx(1 / 5, abs=0.06)
+
+
 def test_a_users_text_stays_text(tmp_path, capsys):
     name = "=1+[bold]$x^$&lt;.csv"
     (tmp_path / name).write_text("x;<script>;Kind\n1,5;1;a\n2,5;1;b\n;1;a\n0,5;1;b\n")
