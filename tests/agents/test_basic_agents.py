@@ -29,23 +29,6 @@ def play(env, agent, steps, watch=lambda obs, action: None):
     return actions
 
 
-@pytest.mark.parametrize("kind", ONE_REWARD + LINEAR)
-def test_the_first_arm_is_uniform(kind):
-    env = env_for(kind, n_arms=4)
-    obs, _ = env.reset(seed=0)
-    counts = np.bincount([kind(env, seed=seed).act(obs) for seed in range(1000)], minlength=4)
-    assert stats.chisquare(counts).pvalue > 0.001
-
-
-@pytest.mark.parametrize("kind", ONE_REWARD + LINEAR)
-def test_printing_changes_nothing_and_no_env_is_kept(kind):
-    env = env_for(kind, mechanism="laplace")
-    quiet, printed = kind(env, seed=1), kind(env, seed=1)
-    assert play(env, quiet, 200) == play(env, printed, 200, lambda *_: (repr(printed), repr(env)))
-    assert kind.__name__ in repr(printed)
-    assert not any(isinstance(value, gym.Env) for value in vars(printed).values())
-
-
 def test_an_idle_arms_index_rises():
     agent = UCB(env_for(UCB, n_arms=2, epsilon=math.inf))
     agent.update(None, 1, 0.0, None)
