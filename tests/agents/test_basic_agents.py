@@ -11,7 +11,6 @@ from ldp_agents.parts import RidgeAgent, kl_upper_bound
 
 KINDS = [getattr(ldp_agents, name) for name in ldp_agents.__all__]
 LINEAR = [kind for kind in KINDS if issubclass(kind, RidgeAgent)]
-ONE_REWARD = [kind for kind in KINDS if "reward" in kind.plays]
 
 
 def env_for(kind, **kwargs):
