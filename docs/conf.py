@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import re
+import textwrap
 from pathlib import Path
 from types import ModuleType
 
@@ -12,6 +13,7 @@ from sphinx.ext.autodoc.mock import mock
 import ldp_envs
 
 DOCS = Path(__file__).parent
+ITEM = r"^- \[(.*?)\]\(([\w-]+)\.md\)"
 CONSTANTS = {  # which cannot carry docstrings
     "BUNDLED": "The name of each bundled table, with the column that is its label.",
     "TASKS": "The tasks of version 1 of the suite.",
@@ -20,7 +22,8 @@ CONSTANTS = {  # which cannot carry docstrings
 
 project, release = "ldp-envs", ldp_envs.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
-html_theme, html_title, html_show_copyright = "furo", "ldp-envs", False
+html_theme, html_title, html_show_copyright = "furo", f"ldp-envs {release}", False
+html_static_path, html_css_files = ["_static"], ["tables.css"]
 myst_heading_anchors, smartquotes = 3, False
 default_role = "code"  # docstrings put code in single backticks, as Markdown does
 autodoc_mock_imports = ["stable_baselines3", "torch"]
@@ -31,6 +34,12 @@ napoleon_use_ivar, add_module_names, toc_object_entries_show_parents = True, Fal
 def public_modules() -> list[str]:
     text = (DOCS / "architecture.md").read_text("utf-8")
     return re.findall(r"^\| `(ldp_[\w.]+)` \|", text, flags=re.M)
+
+
+def formula(agent: type) -> str:
+    """An agent's rule, which opens its file. It is shown as it is laid out there."""
+    text = inspect.getdoc(inspect.getmodule(agent)) or ""
+    return "   .. code-block:: text\n\n" + textwrap.indent(text, 6 * " ")
 
 
 def reference_page(module: ModuleType, homes: dict[int, str]) -> str:
@@ -44,7 +53,10 @@ def reference_page(module: ModuleType, homes: dict[int, str]) -> str:
             target = value.__name__ if inspect.ismodule(value) else f"{home}.{member}"
             lines += [f"`{member}` is :py:obj:`{target}`.", ""]
         elif inspect.isclass(value):
-            lines += [f".. autoclass:: {member}", "   :members:", "   :show-inheritance:", ""]
+            lines += [f".. autoclass:: {member}", "   :members:", "   :show-inheritance:"]
+            if name == "ldp_envs.mechanisms":  # whose base classes have no entries of their own
+                lines.append("   :inherited-members: tuple")
+            lines += ["", formula(value) if name == "ldp_agents" else "", ""]
         elif callable(value):
             lines += [f".. autofunction:: {member}", ""]
         else:
@@ -65,7 +77,7 @@ def add_menus(app: Sphinx, page: str, source: list[str]) -> None:
     """The sidebar follows the headings and links of the first page."""
     if page == "index":
         for title, body in re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", source[0], flags=re.M):
-            pages = re.findall(r"^- \[.*?\]\(([\w-]+)\.md\)", body, flags=re.M)
+            pages = [f"{text} <{file}>" for text, file in re.findall(ITEM, body, flags=re.M)]
             source[0] += menu(pages, f":caption: {title}\n:hidden:")
     elif page == "api":
         source[0] += menu([f"api/{name}" for name in public_modules()], ":maxdepth: 1")
