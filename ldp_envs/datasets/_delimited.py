@@ -9,13 +9,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import TextIO, TypeVar
 
 from ldp_envs.datasets._limits import MAX_CELLS, MAX_ROWS, check_size
 from ldp_envs.datasets._numbers import is_number
 from ldp_envs.datasets._options import Reading
-from ldp_envs.datasets._text import Rows, clean, has_name, is_position
+from ldp_envs.datasets._text import Row, Rows, clean, has_name, is_position
 
 Cell = TypeVar("Cell")
 
@@ -27,20 +27,19 @@ def text_rows(text: TextIO, top: str, source: str, reading: Reading) -> tuple[Ro
     """The rows of a text that starts with `top`, and the separator between their cells."""
     declared = re.match(r'\ufeff?"?sep=(.)"?[\r\n]', top)  # Excel's way to name the separator
     separator = declared[1] if declared else _find_separator(top, reading)
+    rows = collect(_split(text, separator, source), source, clean)
+    return rows | {1: ()} if declared else rows, separator
+
+
+def _split(text: TextIO, separator: str, source: str) -> Iterator[tuple[int, list[str]]]:
     # A byte-order mark before a quote, or spaces after one, would hide it from `csv`.
     trim = re.compile(rf'(?<=") +(?=[{re.escape(separator)}\r\n]|$)').sub
     lines = ((trim("", x) if '" ' in x else x).removeprefix("\ufeff") for x in text)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-
-    def numbered() -> Iterator[tuple[int, list[str]]]:
-        nonlocal line
-        for cells in reader:
-            yield line, [] if declared and line == 1 else cells
-            line = reader.line_num + 1  # a quoted cell may span lines
-
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
     try:
-        return collect(numbered(), source, clean), separator
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1  # a quoted cell may span lines
     except csv.Error as error:
         raise ValueError(
             f"{source}, line {line}: cannot split the row ({error}); close or remove its quotes"
@@ -67,14 +66,12 @@ def collect(
 
 def _find_separator(top: str, reading: Reading) -> str:
     """The separator that splits most rows alike. `csv.Sniffer` fails on titles and one column."""
-    column = next(iter(reading.names), None)
+    column = reading.column
     lines = [line.strip() for line in top.splitlines()[:TOP] if line.strip()]
     split = {separator: _top_rows(top, separator) for separator in ONE_COLUMN + "\t;|, "}
-    if reading.header and column:  # the header settles it, whatever the rows below it hold
-        for place, separator in ((place, each) for place in range(TOP) for each in split):
-            for row in split[separator][place : place + 1]:
-                if all(has_name(row, name) for name in reading.names):
-                    return separator
+    for place, separator in product(range(TOP), split):  # a header outweighs the rows below it
+        if column and any(map(reading.is_header, split[separator][place : place + 1])):
+            return separator
     scores = {}
     for separator, rows in split.items():  # a tie goes to the first: commas also occur in cells
         widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -94,8 +91,8 @@ def _find_separator(top: str, reading: Reading) -> str:
     return ONE_COLUMN if name_fills_a_line or decimals else best
 
 
-def _top_rows(top: str, separator: str) -> list[list[str]]:
+def _top_rows(top: str, separator: str) -> list[Row]:
     lines = [line.strip(" \ufeff\r\n") + "\n" for line in io.StringIO(top, newline="")]
     whole = lines[:-1] if len(top) >= csv.field_size_limit() - 1 else lines
     reader = csv.reader(whole or [top], delimiter=separator, skipinitialspace=True)
-    return [[*map(clean, row)] for row in islice(reader, TOP) if any(map(str.strip, row))]
+    return [tuple(map(clean, row)) for row in islice(reader, TOP) if any(map(str.strip, row))]

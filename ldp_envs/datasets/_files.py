@@ -5,12 +5,13 @@ from __future__ import annotations
 import gzip
 import io
 import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from ldp_envs.checks import import_extra
-from ldp_envs.datasets._limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, check_size
+from ldp_envs.datasets._limits import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, TooLarge, check_size
 from ldp_envs.datasets._text import listed
 
 if TYPE_CHECKING:
@@ -25,21 +26,29 @@ _LIKELY = (
 )
 
 
+@contextmanager
+def failing_as(problem: str) -> Iterator[None]:
+    """One message for a damaged file, on which a library may raise anything."""
+    try:
+        yield
+    except TooLarge:
+        raise
+    except Exception as error:
+        raise ValueError(f"{problem}: {' '.join(str(error).split())}") from error
+
+
 def read_bytes(path: Path) -> bytes:
     """The contents, out of any gzip or zip archive. An xlsx workbook stays the zip that it is."""
     try:
-        check_size(path.name, path.stat().st_size, MAX_FILE_BYTES, "bytes")
-        data = _within_limit(path.open("rb"), path.name, "bytes")  # a pipe has no size beforehand
+        data = _within_limit(path.open("rb"), path.name, "bytes")
     except OSError as error:
         raise type(error)(f"cannot read {str(path)!r}: {error.strerror}") from error
-    try:
+    with failing_as(f"{path.name} is not a readable workbook or archive"):
         if data.startswith(GZIP):
             packed = gzip.GzipFile(fileobj=io.BytesIO(data))
             data = _within_limit(packed, path.name, "bytes when unpacked")
         if data.startswith(ZIP):
             data = _unzipped(data, path.name)
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"{path.name} is not a readable workbook or archive: {error}") from error
     if data.startswith(XLS):
         raise ValueError(f"{path.name} is an xls or encrypted workbook; save it as xlsx or CSV")
     return data
@@ -64,13 +73,11 @@ def parquet_frame(data: bytes, source: str) -> pd.DataFrame:
     import pandas as pd
 
     parquet = import_extra("pyarrow.parquet", "parquet")
-    try:
+    with failing_as(f"cannot read {source} as Parquet"):
         size = parquet.read_metadata(io.BytesIO(data))
         check_size(source, size.num_rows, MAX_ROWS, "rows")
         check_size(source, size.num_rows * size.num_columns, MAX_CELLS, "cells")
         return pd.read_parquet(io.BytesIO(data))
-    except (OSError, ValueError, NotImplementedError) as error:
-        raise ValueError(f"cannot read {source} as Parquet: {error}") from error
 
 
 def arff_frame(text: TextIO, source: str) -> pd.DataFrame:
@@ -78,10 +85,8 @@ def arff_frame(text: TextIO, source: str) -> pd.DataFrame:
     import pandas as pd
     from scipy.io import arff
 
-    try:
+    with failing_as(f"cannot read {source} as ARFF, so save it as CSV"):
         records, attributes = arff.loadarff(text)
-    except (OSError, ValueError, IndexError, NotImplementedError, StopIteration) as error:
-        raise ValueError(f"cannot read {source} as ARFF ({error}); save it as CSV") from error
     frame = pd.DataFrame(records)
     for name in frame:
         if attributes[name][0] == "nominal":
@@ -98,7 +103,7 @@ def _unzipped(data: bytes, source: str) -> bytes:
         if {"[Content_Types].xml", "mimetype"} & set(names):  # a workbook
             return data
         if len(names) != 1:
-            raise ValueError(f"{source} holds {listed(names)}; unpack it, and give the table")
+            raise ValueError(f"it holds {listed(names)}; unpack it, and give the table")
         return archive.read(names[0])
 
 

@@ -20,20 +20,19 @@ def find_table(rows: Rows, source: str, reading: Reading) -> tuple[Row, Rows, li
     if not body:
         raise ValueError(f"{source} is empty")
     top, notes = dict(islice(body.items(), TOP)), []
-    column, guessing = next(iter(reading.names), None), reading.header is None
-    if guessing:
-        start = _header_line(top, column)
-        count = _header_rows({line: row for line, row in top.items() if line >= start}, column)
+    if reading.header is None:
+        start = _header_line(top, reading.column)
+        count = _header_rows({n: row for n, row in top.items() if n >= start}, reading.column)
     else:
-        named = (n for n, row in top.items() if all(has_name(row, name) for name in reading.names))
-        start, count = next(named, min(top)) if reading.header else min(top), reading.header or 0
-    header = [line for line in top if line >= start][:count]
-    names = body.pop(start) if count else ()
-    if not count:
+        start = next((line for line in top if reading.is_header(top[line])), min(top))
+        count = reading.header
+    if count:
+        names = body.pop(start)
+    else:
         width = max(len(row) for line, row in body.items() if line >= start)
         names = tuple(f"column {place + 1}" for place in range(width))
-    if guessing and not count:
-        notes.append(f"Line {start} was read as data; header=True makes it the header.")
+        if reading.header is None:
+            notes.append(f"Line {start} was read as data; header=True makes it the header.")
 
     def leave_out(lines: list[int], reason: str) -> None:
         if lines:
@@ -42,13 +41,12 @@ def find_table(rows: Rows, source: str, reading: Reading) -> tuple[Row, Rows, li
             del body[line]
 
     leave_out([line for line in top if line < start], "above the table")
-    leave_out(header[1:], "of further headers")
-    if len(names) > 1:
+    leave_out([line for line in top if line >= start][1:count], "of further headers")
+    if len(names) > 1 and not all(map(is_number, names)):  # under the names 0,1 a row 0,1 is data
         leave_out([line for line, row in body.items() if row == names], "repeating the header")
-    if len(names) > 1 and guessing:
-        leave_out(
-            _footer(body, has_name(names[:1], column)), "of totals or remarks below the table"
-        )
+    if len(names) > 1 and reading.header is None:
+        footer = _footer(body, has_name(names[:1], reading.column))
+        leave_out(footer, "of totals or remarks below the table")
 
     if not body:
         raise ValueError(f"{source} has no rows of data below its header on line {start}")

@@ -94,8 +94,10 @@ def load_log(
     values, (low, high), clip_notes = _within_range(paid, usable)
     declared = all(field.kind.is_declared for field in paid)
     bits = all(field.kind.categories for field in paid)
+    may_be_blank = not given and table.position == "line"  # the reader skips a file's empty rows
     applies = {
-        "choice of rows that have a reward": not reading.keep_missing,
+        "choice of rows that have a reward": may_be_blank or not reading.keep_missing,
+        "number of columns": reading.others and reading.header == 0,
         "rewards' range and whether they take only two values": not declared,
         "number format": not (bits or table.decimal_is_given),
     }

@@ -1,6 +1,7 @@
 """Numbers as people type them: 1,234.5 or 1.234,5 or 1 234,5, with signs and units."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -55,7 +56,6 @@ def is_number(cell: str) -> bool:
     return (number := parse(cell)) is not None and not number.unit
 
 
-def proven_marks(cells: Iterable[str]) -> set[str]:
-    """The decimal marks of those cells that can be read in one way only."""
-    numbers = filter(None, map(parse, cells))
-    return {mark for n in numbers if len(n.readings) == 1 for mark in n.readings}
+def proven_marks(numbers: Iterable[Number | None]) -> Counter[str]:
+    """How many of the numbers can be read with one decimal mark only, for each mark."""
+    return Counter(mark for n in numbers if n and len(n.readings) == 1 for mark in n.readings)

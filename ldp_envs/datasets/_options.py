@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ldp_envs.checks import check_bounds, check_choice, check_count
-from ldp_envs.datasets._text import clean, index_categories, is_position
+from ldp_envs.datasets._text import Row, clean, has_name, index_categories, is_position
 
 Range = tuple[float, float]
 Header = bool | int | None
@@ -75,6 +75,15 @@ class Reading:
     def names(self) -> tuple[str, ...]:
         """The columns that the header must have."""
         return (*self.needed, *self.columns)
+
+    @property
+    def column(self) -> str | None:
+        """The column that guides guesses about the file."""
+        return next(iter(self.names), None)
+
+    def is_header(self, row: Row) -> bool:
+        """Whether the file is said to have a header, and this row has all the names."""
+        return bool(self.header) and all(has_name(row, name) for name in self.names)
 
     def needing(self, *names: str | None) -> Self:
         return replace(self, needed=tuple(clean(name) for name in names if name is not None))

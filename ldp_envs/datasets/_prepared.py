@@ -7,7 +7,7 @@ A test checks them against the reader. After changing either, write them again w
 
 import numpy as np
 
-from ldp_envs.datasets._bundled import BUNDLED, FOLDER
+from ldp_envs.datasets._bundled import FOLDER
 from ldp_envs.datasets._labelled import LabelledTable, load_labelled
 
 PREPARED = ("penguins", "anes96")
@@ -16,18 +16,10 @@ PREPARED = ("penguins", "anes96")
 def load_prepared(name: str) -> LabelledTable:
     """What `load_labelled(name)` gives."""
     with np.load(FOLDER / f"{name}.npz") as stored:
-        texts = [tuple(stored[key].tolist()) for key in ("label_names", "feature_names", "notes")]
-        return LabelledTable(
-            name,
-            BUNDLED[name],
-            stored["features"],
-            stored["labels"],
-            texts[0],
-            texts[1],
-            texts[2],
-            True,
-            tuple(stored["learned"].tolist()),
-        )
+        fields = {key: stored[key].tolist() for key in ("name", "label", "learned_scaling")}
+        for key in "label_names", "feature_names", "notes", "learned":
+            fields[key] = tuple(stored[key].tolist())
+        return LabelledTable(features=stored["features"], labels=stored["labels"], **fields)
 
 
 if __name__ == "__main__":

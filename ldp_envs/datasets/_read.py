@@ -16,7 +16,7 @@ from ldp_envs.datasets._delimited import TOP, text_rows
 from ldp_envs.datasets._files import PARQUET, ZIP, arff_frame, open_text, parquet_frame, read_bytes
 from ldp_envs.datasets._layout import find_table
 from ldp_envs.datasets._limits import MAX_CELLS, MAX_ROWS, check_size
-from ldp_envs.datasets._numbers import is_number, proven_marks
+from ldp_envs.datasets._numbers import is_number, parse, proven_marks
 from ldp_envs.datasets._options import Columns, Header, Missing, Reading
 from ldp_envs.datasets._table import Table
 from ldp_envs.datasets._text import Rows, clean, counted, listed, stored_text
@@ -44,7 +44,7 @@ def read_table(
     Args:
         column: One that you will ask for. It settles which sheet, which separator and which row
             is the header where the layout alone does not.
-        header: False or True, or the number of header rows. Every row below them is then data.
+        header: False or True, or the number of header rows. No row is then taken for a total.
         columns: The columns to keep besides `column`.
         missing: A list of codes that count as empty cells, such as `["-999"]`.
         decimal: The decimal mark, "." or ",".
@@ -119,9 +119,11 @@ def _rows_table(
     lines, mark = list(body), _decimal_mark(body, separator)
     padded = [row + ("",) * (len(names) - len(row)) for row in body.values()]
     cells = pd.DataFrame(padded, index=lines, dtype=object)
+    empty = [line for line, row in rows.items() if not row and lines[0] < line < lines[-1]]
     if sum(map(bool, names)) == 1:  # in a single column, an empty line is an empty cell
-        empty = [line for line, row in rows.items() if not row and lines[0] < line < lines[-1]]
         cells = cells.reindex(sorted(lines + empty), fill_value="")
+    elif empty and reading.keep_missing:
+        layout_notes.append(f"Left out {counted(len(empty), 'empty row')} (line {listed(empty)}).")
     cells, name_notes = _named(cells, list(names), source)
     if reading.header is None:
         learned = ("file's layout", *learned)
@@ -164,8 +166,8 @@ def _decimal_mark(body: Rows, separator: str | None) -> str | None:
     if separator is None:  # a workbook stores numbers with a point, however it shows them
         return "."
     cells = [cell for row in islice(body.values(), TOP) for cell in row]
-    if len(marks := proven_marks(cells)) == 1:
-        return marks.pop()
+    if len(marks := proven_marks(map(parse, cells))) == 1:
+        return next(iter(marks))
     # Semicolons and commas inside cells are the signs of a country that writes 1.234 for 1234.
     doubtful = separator == ";" or any("," in cell and is_number(cell) for cell in cells)
     return None if marks or (doubtful and separator != ",") else "."

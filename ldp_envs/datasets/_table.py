@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from ldp_envs.datasets._numbers import Number, parse
+from ldp_envs.datasets._numbers import Number, parse, proven_marks
 from ldp_envs.datasets._text import (
     NO_NUMBER,
     SHEET_ERRORS,
@@ -147,7 +147,7 @@ class Table:
         """The given mark, or that which the column proves, or the file's. A guess has a note."""
         if self.decimal and self.decimal_is_given:
             return self.decimal, ()
-        proof = Counter(m for n in numbers.values() if len(n.readings) == 1 for m in n.readings)
+        proof = proven_marks(numbers.values())
         mark = proof.most_common(1)[0][0] if proof else self.decimal
         doubtful = [cell for cell, n in numbers.items() if len(set(n.readings.values())) > 1]
         if len(doubtful) <= proof.total():

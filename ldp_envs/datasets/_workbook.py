@@ -5,7 +5,7 @@ import warnings
 from itertools import islice
 
 from ldp_envs.datasets._delimited import TOP, collect
-from ldp_envs.datasets._limits import TooLarge
+from ldp_envs.datasets._files import failing_as
 from ldp_envs.datasets._options import Reading
 from ldp_envs.datasets._text import Rows, has_name, listed, stored_text
 
@@ -19,32 +19,27 @@ def sheet_rows(data: bytes, source: str, reading: Reading) -> tuple[Rows, list[s
         return stored_text(unescape(value) if isinstance(value, str) else value, reading.decimal)
 
     def rank(title: str) -> tuple[bool, int]:
-        rows, column = sheets[title].values(), next(iter(reading.names), None)
-        return any(has_name(row, column) for row in islice(rows, TOP)), sum(map(len, rows))
+        rows = sheets[title].values()
+        return any(has_name(row, reading.column) for row in islice(rows, TOP)), sum(map(len, rows))
 
-    sheets: dict[str, Rows] = {}
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-            values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
-            for sheet in (*values, *formulas):
-                sheet.reset_dimensions()  # some programs record a wrong size
-            for sheet in (sheet for sheet in values if sheet.sheet_state == "visible"):
-                rows = collect(enumerate(sheet.values, 1), source, as_text)
-                sheets |= {sheet.title: rows} if any(rows.values()) else {}
-            if not sheets:
-                return {}, [], False
-            best = max(sheets, key=rank)
-            unsaved = [
-                formula.coordinate
-                for pair in islice(zip(values[best], formulas[best], strict=True), TOP)
-                for value, formula in zip(*pair, strict=True)
-                if formula.data_type == "f" and value.value is None and value.data_type == "n"
-            ]
-    except TooLarge:
-        raise
-    except Exception as error:  # a damaged workbook fails in zip, zlib, XML or openpyxl
-        raise ValueError(f"{source} is not a readable workbook; save it as xlsx or CSV") from error
+    problem = f"{source} is not a readable workbook, so save it as xlsx or CSV"
+    with failing_as(problem), warnings.catch_warnings(action="ignore"):  # about unread styles
+        values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
+        for sheet in (*values, *formulas):
+            sheet.reset_dimensions()  # some programs record a wrong size
+        visible = (sheet for sheet in values if sheet.sheet_state == "visible")
+        sheets = {s.title: collect(enumerate(s.values, 1), source, as_text) for s in visible}
+        sheets = {title: rows for title, rows in sheets.items() if any(rows.values())}
+        if not sheets:
+            return {}, [], False
+        best = max(sheets, key=rank)
+        unsaved = [
+            formula.coordinate
+            for pair in islice(zip(values[best], formulas[best], strict=True), TOP)
+            for value, formula in zip(*pair, strict=True)
+            if formula.data_type == "f" and value.value is None and value.data_type == "n"
+        ]
     rows = sheets.pop(best)
     notes = [f"Read the sheet {best!r} and left out {listed(sheets)}."] if sheets else []
     if unsaved:

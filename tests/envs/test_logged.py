@@ -106,6 +106,28 @@ def test_the_guarantee_says_what_it_leaves_out():
     assert str(ldp_envs.guarantee(declared)).endswith(": the horizon and the rows' actions.")
 
 
+def wide_file(tmp_path, text, **options):
+    (path := tmp_path / "wide.csv").write_text(text)
+    told = {"header": True, "decimal": ".", "encoding": "utf-8", "missing": "keep"}
+    return gym.make(ID, data=path, rewards="*", bounds=(0, 1), **told | options)
+
+
+def test_a_row_whose_rewards_spell_the_header_is_kept(tmp_path):
+    assert wide_file(tmp_path, "0,1\n1,1\n0,1\n0,0\n").horizon == 3
+
+
+def test_a_row_of_empty_rewards_is_skipped_so_the_guarantee_and_a_note_name_it(tmp_path):
+    env = wide_file(tmp_path, "a,b\n1,\n,\n,1\n")
+    assert (env.horizon, env.notes) == (2, ("Left out 1 empty row (line 3).",))
+    assert "the choice of rows that have a reward" in str(ldp_envs.guarantee(env))
+
+
+def test_without_a_header_one_row_can_add_an_arm_and_the_guarantee_says_so(tmp_path):
+    envs = [wide_file(tmp_path, f"1,0,\n0,1,{cell}\n", header=False) for cell in ("", "1")]
+    assert [env.action_space.n for env in envs] == [2, 3]
+    assert all("the number of columns" in str(ldp_envs.guarantee(env)) for env in envs)
+
+
 @pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
 @pytest.mark.parametrize("form", FORMS)
 def test_a_vector_env_counts_its_sub_envs_which_share_the_rows(form, mode):
