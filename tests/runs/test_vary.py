@@ -7,6 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from ldp_envs import evaluate, load_results, sweep
+from ldp_envs.runs.store import read_sweep
 
 SMALL = {"agents": "ucb", "epsilon": 1, "horizon": 50, "seeds": 2}
 
@@ -70,3 +71,11 @@ def test_a_store_of_format_2_opens():
     assert frame.step.tolist() == [5, 20] * 4
     stored = [1.4845, 6.405, 1.8604, 6.3469, 1.4845, 6.405, 1.8604, 6.3469]
     assert frame.regret.tolist() == pytest.approx(stored, abs=1e-4)
+
+
+def test_a_store_of_format_2_keeps_what_a_log_earns():
+    _, outcome = read_sweep(Path(__file__).parent / "format_2_log", whole=True)
+    (cell,) = outcome.cells
+    assert cell.record.best_reward == 0.25
+    assert cell.record.logged_reward == pytest.approx((0.1 + 0.15 + 0.25) / 3)
+    assert cell.regret[[0, 1], [0, 1]].tolist() == pytest.approx([0.55, 1.9])
