@@ -1,78 +1,176 @@
 # %% [markdown]
 # # 2. What does ε mean?
 #
-# A user clicked (1) or did not (0). These two possibilities are *neighbouring inputs*. A mechanism
-# is ε-private if no outcome is more than e^ε times likelier under one than under the other.
-# **How well can an observer then guess whether the user clicked?**
+# A click can be a secret: it may show an illness or a political view. So the user's device does not
+# send the click $x$, which is 1 or 0. It sends a random *release* $Y$ that depends on $x$, and the
+# rule that makes the release is a *mechanism*. **How much can an observer learn from $Y$?**
+#
+# A mechanism is *$\varepsilon$-differentially private* if no outcome is much likelier under one
+# secret than under the other. For every set $S$ of releases, and with $x$ and $x'$ in either order,
+#
+# $$P(Y \in S \mid x) \le e^\varepsilon \, P(Y \in S \mid x').$$
+#
+# By Bayes' rule, seeing $Y$ then multiplies anyone's odds on a click by at most $e^\varepsilon$. At
+# $\varepsilon = 0$ the release says nothing, and at $\varepsilon = \infty$ it may say everything.
 
 # %%
 import math
+from functools import partial
 
 import matplotlib.pyplot as plt
 import numpy as np
+from scipy.stats import laplace, norm
 
 import ldp_envs
 from ldp_envs.mechanisms import Gaussian, Laplace, RandomizedResponse
 
 ldp_envs.use_style()
 rng = np.random.default_rng(0)
-USERS = 20_000
+EPSILON = 1.0
+USERS = 100_000
+
+# %% [markdown]
+# ## Randomised response: sometimes lie
+#
+# The oldest mechanism (Warner 1965) reports the true bit, except that it *flips* it with
+# probability
+#
+# $$p = \frac{1}{e^\varepsilon + 1}.$$
+#
+# A report of 1 has probability $1 - p$ after a click and $p$ after none. The ratio $(1 - p)/p$ is
+# exactly $e^\varepsilon$, as large as the definition allows. At $\varepsilon = 1$, $p$ is 27%.
+#
+# Flipping pulls the average towards ½: if a share $\mu$ of users click, a share $p + (1 - 2p)\mu$
+# report 1. We undo that by releasing
+#
+# $$Y = \frac{\text{report} - p}{1 - 2p},$$
+#
+# whose expected value is $x$. Such a release is called *unbiased*.
+
+# %%
+flip = 1 / (math.exp(EPSILON) + 1)
+clicks = rng.random(USERS) < 0.1
+reports = clicks ^ (rng.random(USERS) < flip)  # ^ flips a bit where the right side is true
+unbiased = (reports - flip) / (1 - 2 * flip)
+print(f"clicked {clicks.mean():.3f}, reported {reports.mean():.3f}, estimate {unbiased.mean():.3f}")
+print("our two releases:", np.unique(unbiased))
+print("the library's:   ", np.unique(RandomizedResponse(EPSILON).privatize(clicks, rng)))
+
+# %% [markdown]
+# Any one user can deny their report, and yet many users together tell the truth.
+#
+# ## Adding noise, and the meaning of δ
+#
+# The *Laplace mechanism* releases $Y = x + Z$, where the noise $Z$ has the density
+# $\frac{\varepsilon}{2} e^{-\varepsilon |z|}$. Moving $x$ by 1 changes the exponent by at most
+# $\varepsilon$, so the ratio of the two densities never passes $e^\varepsilon$.
+#
+# The *Gaussian mechanism* adds normal noise with a standard deviation $\sigma$. Its ratio at the
+# release $y$ is $e^{(y - 1/2)/\sigma^2}$, which passes every bound when $y$ is large enough. It
+# meets only a weaker definition, *$(\varepsilon, \delta)$-differential privacy*:
+#
+# $$P(Y \in S \mid x) \le e^\varepsilon \, P(Y \in S \mid x') + \delta.$$
+#
+# So $\delta$ is the most probability by which the first inequality may fail. Real systems take
+# $10^{-5}$ or less. We take 0.01, so that it is large enough to see.
+#
+# The top row of the picture shows each mechanism's releases under both secrets. The bottom row
+# divides one by the other: lines are the formulas, and dots are counted from the library's
+# releases.
+
+# %%
+DELTA = 0.01
 MECHANISMS = {
     "randomised response": RandomizedResponse,
     "Laplace": Laplace,
-    "Gaussian, δ = 1e-5": lambda epsilon: Gaussian(epsilon, delta=1e-5),
+    "Gaussian": partial(Gaussian, delta=DELTA),
 }
+bound, sigma = math.exp(EPSILON), Gaussian(EPSILON, DELTA).sigma
+noises = {"Laplace": laplace(scale=1 / EPSILON), "Gaussian": norm(scale=sigma)}
+y, edges = np.linspace(-7, 8, 600), np.linspace(-4, 5, 19)
 
-# %% [markdown]
-# ## What the observer sees
-#
-# Each panel shows the releases at ε = 1 of many users who did not click, and of many who did.
+ratios = {}
+figure, panels = plt.subplots(2, 3, figsize=(11, 6), sharex=True)
+for (top, bottom), (name, build) in zip(panels.T, MECHANISMS.items(), strict=True):
+    without, with_click = (build(EPSILON).privatize(np.full(USERS, x), rng) for x in (0, 1))
+    if name in noises:
+        density_0, density_1 = noises[name].pdf(y), noises[name].pdf(y - 1)
+        top.plot(y, density_0, label="no click")
+        top.plot(y, density_1, "--", label="click")
+        top.set(title=name, ylabel="probability density")
+        bottom.plot(y, density_1 / density_0, color="C2")
+        places = (edges[:-1] + edges[1:]) / 2
+        counts_0, counts_1 = np.histogram(without, edges)[0], np.histogram(with_click, edges)[0]
+    else:
+        places, counts_0 = np.unique(without, return_counts=True)
+        _, counts_1 = np.unique(with_click, return_counts=True)
+        top.bar(places - 0.3, counts_0 / USERS, 0.6, label="no click")
+        top.bar(places + 0.3, counts_1 / USERS, 0.6, label="click")
+        top.set(title=name, ylabel="probability")
+    ratios[name] = counts_1 / counts_0
+    bottom.plot(places, ratios[name], "ko", markersize=4)
+    bottom.axhspan(1 / bound, bound, color="C2", alpha=0.12)
+    bottom.set(xlabel="release y", ylabel="click ÷ no click", yscale="log", ylim=(0.1, 10))
+    bottom.set_yticks([1 / bound, 1, bound], [r"$e^{-\varepsilon}$", "1", r"$e^\varepsilon$"])
+    bottom.minorticks_off()
 
-# %%
-figure, panels = plt.subplots(1, 3, figsize=(11, 3.2))
-for axes, (name, build) in zip(panels, MECHANISMS.items(), strict=True):
-    releases = [build(1.0).privatize(np.full(USERS, click), rng) for click in (0, 1)]
-    print(f"{name}: mean release {releases[0].mean():.2f} and {releases[1].mean():.2f}")
-    weights = np.full((USERS, 2), 1 / USERS)
-    axes.hist(releases, 40, weights=weights, histtype="step", lw=2, label=["no click", "click"])
-    axes.set(title=name, xlabel="released value", ylabel="share of users")
-panels[1].legend()
-plt.savefig("02_releases.png")
+allowed, actual = bound * noises["Gaussian"].pdf(y), noises["Gaussian"].pdf(y - 1)
+panels[0, 2].fill_between(y, allowed, actual, where=actual > allowed, color="C3", label="δ")
+for top in panels[0]:
+    top.legend(loc="upper left", handlelength=1.5)
+figure.suptitle(f"Three mechanisms at ε = {EPSILON:g}; the band is what ε allows")
+figure.savefig("02_releases.png")
 plt.show()
 
+crossing = 0.5 + EPSILON * sigma**2  # where the Gaussian ratio reaches e^ε
+beyond_0, beyond_1 = noises["Gaussian"].sf([crossing, crossing - 1])
+excess = beyond_1 - bound * beyond_0
+print(f"Beyond y = {crossing:.1f}: {beyond_1:.3f} − e^ε × {beyond_0:.3f} = {excess:.3f}")
+
 # %% [markdown]
-# The two distributions overlap, so one release says little. Yet the means are close to 0 and 1:
-# every release is an unbiased estimate, and many users together tell the truth.
+# Both releases of randomised response lie on the edges of the band. Laplace noise reaches the edges
+# and stays there. Gaussian noise leaves the band on both sides. After a click 5.4% of its releases
+# land beyond $y = 4$, where $\varepsilon$ alone would allow 4.4%. The excess is $\delta = 0.01$,
+# the area of the red sliver. Notice that $\delta$ is smaller than the chance of leaving the band.
 #
 # ## The best guess
 #
-# Suppose half of the users click. With these mechanisms the best guess is "clicked" when the
-# release is above ½. Pure ε-privacy caps any observer's accuracy at e^ε/(e^ε + 1).
+# Suppose that half of the users click. The best guess is then "clicked" whenever the ratio is above
+# 1, which for all three mechanisms means $Y > 1/2$. Under $\varepsilon$-privacy no observer is
+# right more often than
+#
+# $$\frac{e^\varepsilon}{e^\varepsilon + 1}.$$
 
 # %%
-epsilons = [0.1, 0.5, 1, 2, 3, 5]
+epsilons = np.array([0.1, 0.5, 1, 1.5, 2, 3, 4, 5])
 clicks = rng.integers(2, size=USERS)
+cap = np.exp(epsilons) / (np.exp(epsilons) + 1)
 accuracy = {}
-plt.figure()
-for name, build in MECHANISMS.items():
+figure, axes = plt.subplots()
+axes.plot(epsilons, cap, color="0.8", linewidth=7, label="the cap")
+for (name, build), line in zip(MECHANISMS.items(), ["o-", "s--", "^:"], strict=True):
     guesses = [build(epsilon).privatize(clicks, rng) > 0.5 for epsilon in epsilons]
     accuracy[name] = np.mean(guesses == clicks, axis=1)
-    print(f"{name}: right {accuracy[name][2]:.0%} of the time at ε = 1")
-    plt.plot(epsilons, accuracy[name], "o-", label=name)
-cap = [math.exp(epsilon) / (math.exp(epsilon) + 1) for epsilon in epsilons]
-plt.plot(epsilons, cap, "k:", label="the cap")
-plt.gca().set(xlabel="ε", ylabel="share of correct guesses", title="How well an observer guesses")
-plt.legend()
-plt.savefig("02_guesses.png")
+    axes.plot(epsilons, accuracy[name], line, label=name)
+axes.set(xlabel="ε", ylabel="share of correct guesses", title="How well an observer guesses")
+axes.legend()
+figure.savefig("02_guesses.png")
 plt.show()
 
 # %% [markdown]
-# Randomised response sits on the cap: about 73% at ε = 1, and almost certainty at ε = 5. Laplace
-# and Gaussian noise stay below it, so for a single bit they hide more than their ε promises.
+# Randomised response sits on the cap. The observer is right 73% of the time at $\varepsilon = 1$,
+# and 99% at $\varepsilon = 5$, which is hardly privacy at all. Laplace and Gaussian noise stay
+# below the cap, because many of their releases fall inside the band and say less than they might.
+# That makes them less useful for a single bit, as exercise 4 shows.
 #
 # ## Exercises
 #
-# 1. Derive the cap from the definition of ε-privacy.
-# 2. Each user releases the same click ten times at ε = 1. How often is the average's guess right?
-# 3. Only 1% of users click. After a positive report at ε = 1, how likely is it that this one did?
-# 4. Compare each mechanism's `noise_variance` at ε = 1. Which needs the fewest users for a mean?
+# 1. Derive the cap from the definition of $\varepsilon$-privacy. What does $\delta$ add to it?
+# 2. Each user releases the same click eleven times, by randomised response at $\varepsilon = 1$.
+#    How often is a guess from the majority right?
+# 3. Only 1% of users click. One of them reports 1 at $\varepsilon = 1$. How likely is it that this
+#    user clicked?
+# 4. How many users does each mechanism need to estimate a click rate near 10% with a standard error
+#    of 0.01, at $\varepsilon = 1$?
+# 5. A mechanism publishes the true click with probability 0.01, and otherwise says nothing. Which
+#    $(\varepsilon, \delta)$ does it meet? Would you use it?

@@ -1,8 +1,28 @@
 # %% [markdown]
 # # 3. What does local privacy cost?
 #
-# Under local privacy each user randomises their own reward, and the agent learns from the noisy
-# reports. **How much regret does that add, and what if the agent ignores the noise?**
+# Under *local privacy* each user puts their own reward through a mechanism from lesson 2, and the
+# agent sees only the release. Regret is still counted from the true means. **How much regret does
+# the noise add, and what happens to an agent that ignores it?**
+#
+# ## A prediction
+#
+# Randomised response flips each click with probability $p = 1/(e^\varepsilon + 1)$. An arm with the
+# mean $\mu$ then reports 1 with probability $p + (1 - 2p)\mu$. The arms keep their order, so the
+# agents of lesson 1 can learn from the reported bits as they are. But every gap $\Delta$ between
+# two arms shrinks to $s\Delta$, where
+#
+# $$s = 1 - 2p = \tanh(\varepsilon/2).$$
+#
+# An average of $N$ bits has an error of about $1/\sqrt{N}$, so seeing a gap of $s\Delta$ takes
+# $1/s^2$ times as many pulls as seeing $\Delta$. Each of those pulls still loses the true gap. We
+# therefore predict
+#
+# $$\frac{\text{regret at } \varepsilon}{\text{regret without privacy}} \approx
+#   \frac{1}{\tanh^2(\varepsilon/2)}.$$
+#
+# For small $\varepsilon$ this is about $4/\varepsilon^2$: halving $\varepsilon$ should nearly
+# quadruple the regret.
 
 # %%
 import math
@@ -19,52 +39,83 @@ ldp_envs.use_style()
 MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 HORIZON = 100_000
 SEEDS = 100
+bandit = partial(gym.make, "PrivateBandit-v0", means=MEANS, shuffle=True, horizon=HORIZON)
 
-# %% [markdown]
-# ## The price
-#
-# Randomised response multiplies every gap between two arms by tanh(ε/2). Telling two arms apart
-# takes a number of pulls proportional to 1/gap², so we expect 1/tanh²(ε/2) times the regret.
+EPSILONS = [0.25, 0.5, 1, 2, 4]
+results = {e: ldp_envs.evaluate(bandit(epsilon=e), Thompson, SEEDS) for e in [*EPSILONS, math.inf]}
+baseline = results[math.inf].mean[-1]
+measured = np.array([results[epsilon].mean[-1] for epsilon in EPSILONS]) / baseline
+predicted = np.tanh(np.array(EPSILONS) / 2) ** -2
+for epsilon, price, guess in zip(EPSILONS, measured, predicted, strict=True):
+    print(f"ε = {epsilon}: {price:.1f} times the regret; predicted {guess:.1f}")
 
 # %%
 figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4))
-final = {}
-for epsilon, dash in [(0.5, "-"), (1, "--"), (2, "-."), (math.inf, ":")]:
-    env = gym.make("PrivateBandit-v0", means=MEANS, epsilon=epsilon, horizon=HORIZON)
-    result = ldp_envs.evaluate(env, Thompson, SEEDS)
-    result.plot(left, label=f"ε = {epsilon}", linestyle=dash)
-    final[epsilon] = result.mean[-1]
-for epsilon, regret in final.items():
-    measured, predicted = regret / final[math.inf], math.tanh(epsilon / 2) ** -2
-    print(f"ε = {epsilon}: regret {regret:.0f}, {measured:.1f} times; predicted {predicted:.1f}")
+for i, (epsilon, dash) in enumerate([(0.5, "-"), (1, "--"), (2, "-."), (math.inf, ":")]):
+    label = "no privacy" if epsilon == math.inf else f"ε = {epsilon}"
+    results[epsilon].plot(left, label=label, color=f"C{i}", linestyle=dash)
 left.set_title("Thompson sampling under randomised response")
 
-# %% [markdown]
-# The prediction is close, and a little high. Halving ε from 1 to 0.5 more than triples the regret.
-#
-# ## Ignoring the noise
-#
-# Laplace noise at ε = 0.25 has a standard deviation of 5.7, on rewards of 0 or 1. UCB normally
-# widens its confidence bounds to match; `bound="ignore"` keeps those meant for noiseless rewards.
-
-# %%
-env = gym.make("PrivateBandit-v0", means=MEANS, epsilon=0.25, mechanism="laplace", horizon=HORIZON)
-aware = ldp_envs.evaluate(env, UCB, SEEDS)
-naive = ldp_envs.evaluate(env, partial(UCB, bound="ignore"), SEEDS)
-for result, label, dash in [(aware, "knows the noise", "-"), (naive, "ignores it", "--")]:
-    stuck = np.mean(result.regret[:, -1] > 0.12 * HORIZON)
-    print(f"UCB that {label}: regret {result.mean[-1]:.0f}; {stuck:.0%} of runs miss the best arm")
-    result.plot(right, label=label, linestyle=dash)
-right.set_title("UCB under Laplace noise, ε = 0.25")
+grid = np.geomspace(0.2, 5)
+right.loglog(grid, np.tanh(grid / 2) ** -2, "k--", label=r"predicted: $1/\tanh^2(\varepsilon/2)$")
+right.plot(EPSILONS, measured, "o", label="measured")
+right.set_xticks(EPSILONS, map(str, EPSILONS))
+right.set_yticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
+right.minorticks_off()
+right.set(xlabel="ε", ylabel="final regret ÷ that without privacy", title="The price of privacy")
+right.legend()
 figure.savefig("03_price.png")
 plt.show()
 
 # %% [markdown]
-# The naive agent's curve is a straight line. In about half its runs, regret is as high as if it
-# had never played the best arm. The curve of the agent that knows the noise bends.
+# On the left every curve bends, so the agent learns at each $\varepsilon$, only more slowly. The
+# shading is a 95% confidence interval for the mean of the runs. On the right, where both axes are
+# logarithmic, the dots follow the prediction from almost no cost at $\varepsilon = 4$ to dozens of
+# times the regret at 0.25. At small $\varepsilon$ they fall below it, and exercise 1 finds out why.
+#
+# ## Ignoring the noise
+#
+# Reported bits are still 0 or 1, so UCB's bonus still fits them. Laplace noise is different. It has
+# the variance $v = 2/\varepsilon^2$, which is 32 at $\varepsilon = 0.25$, while a click's own
+# variance is at most ¼. Averages are now far less certain, and the library's UCB widens its bonus
+# to match:
+#
+# $$\sqrt{\frac{2 \ln t}{N}} \quad \text{becomes} \quad \sqrt{\frac{2 (1/4 + v) \ln t}{N}}.$$
+#
+# It also pulls each arm at least $4 \ln t$ times, because a few Laplace draws can be wild. With
+# `bound="ignore"` it does neither, and is the UCB of lesson 1.
+
+# %%
+env = bandit(epsilon=0.25, mechanism="laplace")
+aware = ldp_envs.evaluate(env, UCB, SEEDS)
+naive = ldp_envs.evaluate(env, partial(UCB, bound="ignore"), SEEDS)
+
+stuck = {}
+figure, panels = plt.subplots(1, 2, figsize=(11, 4), sharey=True)
+pairs = [(aware, "knows the noise", "C2"), (naive, "ignores the noise", "C3")]
+for axes, (result, label, colour) in zip(panels, pairs, strict=True):
+    stuck[label] = np.mean(result.regret[:, -1] > 0.12 * HORIZON)  # the smallest gap is 0.125
+    print(f"UCB that {label}: regret {result.mean[-1]:,.0f}; {stuck[label]:.0%} of runs are stuck")
+    axes.plot(result.steps, result.regret.T, color=colour, alpha=0.25, linewidth=0.7)
+    result.plot(axes, label="mean", color="black")
+    axes.set(title=f"UCB that {label}: {SEEDS} runs at ε = 0.25", ylabel="regret so far")
+figure.savefig("03_ignoring.png")
+plt.show()
+
+# %% [markdown]
+# The agent that ignores the noise behaves like Greedy in lesson 1. One very negative release sinks
+# an arm's average further than the small bonus can make up. In about half of the runs that befalls
+# the best arm, and regret climbs a straight line. The agent that knows the noise pays for a long
+# exploration in every run, but its runs stay together and bend.
 #
 # ## Exercises
 #
-# 1. Repeat the second experiment at ε = 1. Compare the means, and then the worst runs.
-# 2. Try `bound="theorem"`, the width that has a proof. What does the proof cost?
-# 3. Compare `mechanism="rr"`, `"laplace"` and `"piecewise"` with `rewards="beta"`, at ε = 1 and 5.
+# 1. Noise slows learning by $1/s^2$, so perhaps it is fairer to give the private agent $1/s^2$
+#    times the horizon. Do that, with 2,000 steps for the agent without privacy. Does the prediction
+#    fit better at small $\varepsilon$?
+# 2. Repeat the second experiment at $\varepsilon = 1$. Compare the medians, and then the worst
+#    runs. Which agent would you use?
+# 3. `bound="theorem"` gives UCB a bonus for which a regret bound has been proved under Laplace
+#    noise (Ren, Zhou, Liu and Shroff 2020). What does the proof cost at $\varepsilon = 1$?
+# 4. Predict how much more regret Thompson sampling has under Laplace noise than under randomised
+#    response, at $\varepsilon = 1$. Check with `ldp_envs.compare`.

@@ -1,8 +1,30 @@
 # %% [markdown]
 # # 5. Where should the noise go when users have features?
 #
-# A contextual agent sees each user's features before it chooses. Now the features are sensitive as
-# well. **Should we noise the input, the model's parameters or the output?**
+# So far one arm was best for everyone. Now each user arrives with a *context*, a vector $x$ of
+# *features* such as age or interests, and the best arm depends on it. The context can be as
+# sensitive as the click. **Should the noise go on the agent's input, on its model, or on its
+# output?**
+#
+# ## LinUCB
+#
+# No two users are alike, so the agent cannot keep an average for each. It assumes that each arm $a$
+# has a secret vector of *parameters* $\theta_a$, and that the expected reward is linear in the
+# context. We write a click as $y = 1$ and no click as $y = -1$, and assume
+# $E[y] = \theta_a \cdot x$.
+#
+# For each arm the agent keeps two sums over the users who were given that arm,
+#
+# $$A = I + \sum x x^\top, \qquad b = \sum y \, x.$$
+#
+# Then $\hat\theta = A^{-1} b$ is the least-squares fit. The identity matrix $I$ keeps the fit near
+# 0 while data are few, which is called *ridge regression*. LinUCB (Li, Chu, Langford and Schapire
+# 2010) adds a bonus to the prediction, as UCB did, and plays the arm with the highest
+#
+# $$\text{score} = \hat\theta \cdot x + \sqrt{x^\top A^{-1} x}.$$
+#
+# The bonus is large when the arm has met few users like this one. If every user had the single
+# feature $x = 1$, then $A$ would be $1 + N$, and the bonus would shrink like UCB's $1/\sqrt{N}$.
 
 # %%
 import math
@@ -17,79 +39,161 @@ from ldp_agents import JointLinUCB, LinUCB, Thompson, Uniform
 from ldp_envs.mechanisms import KRR
 
 ldp_envs.use_style()
-figure, (left, right) = plt.subplots(1, 2, figsize=(12, 4.2))
+
+
+class PlainLinUCB:
+    def __init__(self, env, seed=None):
+        arms, dim = env.action_space.n, env.observation_space.shape[0]
+        self.A = np.array([np.eye(dim) for _ in range(arms)])
+        self.b = np.zeros((arms, dim))
+
+    def predict(self, x):
+        """Each arm's predicted y, and its bonus."""
+        solved = np.linalg.inv(self.A) @ x  # a row A⁻¹x for each arm
+        return np.sum(self.b * solved, axis=1), np.sqrt(solved @ x)
+
+    def act(self, obs):  # the observation is the user's context
+        predictions, bonuses = self.predict(obs)
+        return np.argmax(predictions + bonuses)
+
+    def update(self, obs, action, reward, next_obs):
+        self.A[action] += np.outer(obs, obs)
+        self.b[action] += (2 * reward - 1) * obs
+
 
 # %% [markdown]
-# ## LinUCB on real data
-#
-# Each step shows one of the Palmer penguins' measurements. The agent guesses the species, and
-# learns only whether it was right. Regret counts the wrong guesses.
+# To watch it learn we take three arms and two features. Each context has length 1, so it is a point
+# on a circle, and one angle describes the user.
 
 # %%
-for kind, epsilon, dash in [(Thompson, math.inf, "-"), (LinUCB, 1, "--"), (LinUCB, math.inf, "-")]:
-    env = gym.make("PrivateDatasetBandit-v0", data="penguins", epsilon=epsilon)
-    result = ldp_envs.evaluate(env, kind, seeds=50, engine="python")  # quicker than compiling
-    print(result)
-    result.plot(left, label=f"{kind.__name__}, ε = {epsilon}", linestyle=dash)
-left.set_title("333 penguins")
-print(ldp_envs.guarantee(gym.make("PrivateDatasetBandit-v0", epsilon=1)))
+THETAS = np.array([[0.8, 0.0], [-0.4, 0.7], [-0.4, -0.7]])
+env = gym.make("PrivateLinearBandit-v0", theta=THETAS, epsilon=math.inf, horizon=1000)
+angles = np.arange(361)
+circle = np.column_stack([np.cos(np.radians(angles)), np.sin(np.radians(angles))])
+truth = circle @ THETAS.T
+
+agent = PlainLinUCB(env)
+obs, _ = env.reset(seed=0)
+figure, panels = plt.subplots(1, 2, figsize=(11, 4), sharey=True)
+for axes, (start, stop) in zip(panels, [(0, 20), (20, 1000)], strict=True):
+    for _ in range(start, stop):
+        action = agent.act(obs)
+        next_obs, reward, *_ = env.step(action)
+        agent.update(obs, action, reward, next_obs)
+        obs = next_obs
+    fits, bonuses = np.stack([agent.predict(x) for x in circle], axis=1)
+    chosen = np.argmax(fits + bonuses, axis=1)
+    for arm, (fit, bonus) in enumerate(zip(fits.T, bonuses.T, strict=True)):
+        axes.plot(angles, truth[:, arm], ":", color=f"C{arm}")
+        axes.plot(angles, fit, color=f"C{arm}", label=f"arm {arm}")
+        axes.fill_between(angles, fit, fit + bonus, color=f"C{arm}", alpha=0.2, linewidth=0)
+    axes.scatter(angles, np.full(len(angles), -1.3), c=[f"C{arm}" for arm in chosen], marker="|")
+    axes.set(title=f"LinUCB after {stop} users", xlabel="the user's context, as an angle (°)")
+panels[0].set_ylabel("expected y")
+figure.legend(handles=axes.get_legend_handles_labels()[0], loc="outside right center")
+figure.savefig("05_linucb.png")
+plt.show()
 
 # %% [markdown]
-# Thompson sampling ignores the features and is wrong most of the time. LinUCB uses them, and beats
-# it even with private rewards. But read the guarantee: the features are visible.
+# Dotted lines are the truth, solid lines are the fits, and the shading on top of a fit is its
+# bonus. The strip along the bottom shows which arm each user would get. After 20 users the fits are
+# rough and the bonuses wide. After 1,000 the bonuses are thin, and nearly every user gets the arm
+# whose dotted line is highest.
+#
+# ## LinUCB on real data
+#
+# Each step now shows the measurements of one of the Palmer penguins. The arms are the three
+# species, and the reward says only whether the guess was right, so regret counts wrong guesses. The
+# library's `LinUCB` follows the rule above, and widens its bonus when rewards are noised.
+
+# %%
+PENGUIN_SEEDS = 20
+wrong = {}
+figure, axes = plt.subplots()
+for kind, epsilon, dash in [(Thompson, math.inf, "-"), (LinUCB, 1, "--"), (LinUCB, math.inf, "-")]:
+    env = gym.make("PrivateDatasetBandit-v0", data="penguins", epsilon=epsilon)
+    result = ldp_envs.evaluate(env, kind, PENGUIN_SEEDS, engine="python")  # too short to compile
+    label = f"{kind.__name__}, " + ("no privacy" if epsilon == math.inf else f"ε = {epsilon}")
+    result.plot(axes, label=label, linestyle=dash)
+    wrong[label] = result.mean[-1]
+axes.set_title("Guessing the species of 333 penguins")
+figure.savefig("05_penguins.png")
+plt.show()
+print(ldp_envs.guarantee(gym.make("PrivateDatasetBandit-v0", data="penguins", epsilon=1)))
+
+# %% [markdown]
+# Thompson sampling ignores the features, and is wrong more often than right. LinUCB beats it even
+# with private rewards. But read the guarantee: only the reward is protected, and the agent still
+# sees every feature.
 #
 # ## Three places for noise
 #
-# We move to a synthetic problem with many more users, and spend ε = 1 in each of three ways.
+# A user's data flow through the agent in three stages, and we can spend $\varepsilon = 1$ at any:
 #
-# - **Input.** Each user noises their features and reward, at ε = ½ each. Nobody is trusted.
-# - **Model parameters.** A curator sees the raw data and noises the regression's sums. That
-#   protects a user from everyone who sees the model or other users' arms.
-# - **Output.** The model is exact, and the chosen arm goes through randomised response. That
-#   protects a user from whoever sees their one arm, and from nobody who sees the model.
+# $$\underbrace{(x, y)}_{\text{input}} \ \to\ \underbrace{(A, b)}_{\text{model}} \ \to\
+#   \underbrace{\text{the arm}}_{\text{output}}$$
+#
+# - **Input.** Each user noises their context and their reward, at $\varepsilon = 1/2$ each. Nobody
+#   is trusted. But the agent must choose from a noisy $x$, so even with the true parameters it
+#   would often choose wrongly.
+# - **Model.** A curator sees the true data, and adds Gaussian noise to the running sums $A$ and $b$
+#   (after Shariff and Sheffet 2018). The arm is chosen from the noisy sums and the true $x$. This
+#   protects a user from anyone who sees the model or the other users' arms, and is called *joint*
+#   privacy. The sums grow with every user, while their noise hardly does.
+# - **Output.** The model is exact, and the chosen arm goes through randomised response: among $K$
+#   arms it is kept with probability $e^\varepsilon/(e^\varepsilon + K - 1)$, and otherwise swapped
+#   for another. This protects a user from someone who sees their one arm, and not from anyone who
+#   sees the model.
+#
+# The three promises differ, although each has $\varepsilon = 1$. We expect noise on the input or
+# the output to spoil a fixed share of decisions for ever, and noise on the model to be outgrown.
 
 
 # %%
-class NoisyChoice(LinUCB):
+class NoisyChoice(PlainLinUCB):
     def __init__(self, env, seed=None):
-        super().__init__(env, seed=seed)
-        self.response = KRR(1.0, self.n_arms)
+        super().__init__(env)
+        self.rng = np.random.default_rng(seed)
+        self.response = KRR(1.0, env.action_space.n)  # randomised response among K values
 
     def act(self, obs):
         return int(self.response.privatize(super().act(obs), self.rng))
 
 
 HORIZON = 20_000
-linear = partial(gym.make, "PrivateLinearBandit-v0", horizon=HORIZON)
+SEEDS = 4
+linear = partial(gym.make, "PrivateLinearBandit-v0", n_arms=5, dim=5, horizon=HORIZON)
 raw, noised = linear(epsilon=math.inf), linear(epsilon=0.5, context_epsilon=0.5)
 runs = {
-    "uniform play": (raw, Uniform, {}),
-    "noise on the input": (noised, LinUCB, {"linestyle": "-."}),
-    "noise on the output": (raw, NoisyChoice, {"color": "C1"}),
-    "noise on the parameters": (raw, partial(JointLinUCB, epsilon=1, delta=1e-5), {}),
-    "no noise": (raw, LinUCB, {}),
+    "uniform play": (raw, Uniform, "grey", ":"),
+    "noise on the input": (noised, LinUCB, "C3", "-."),
+    "noise on the output": (raw, NoisyChoice, "C1", "-"),
+    "noise on the model": (raw, partial(JointLinUCB, epsilon=1, delta=1e-5), "C0", "--"),
+    "no noise": (raw, PlainLinUCB, "C4", "-"),
 }
-final = {}
-for label, (env, agent, line) in runs.items():
-    engine = "compiled" if "parameters" in label else "python"
-    result = ldp_envs.evaluate(env, agent, seeds=3, engine=engine)
-    late = np.diff(result.mean[[-51, -1]])[0] / np.diff(result.steps[[-51, -1]])[0]
-    print(f"{label}: regret {result.mean[-1]:.0f}, {late:.3f} a step at the end")
-    result.plot(right, label=label, **line)
-    final[label] = result.mean[-1]
-right.set_title("Five arms, five features, ε = 1")
+slopes = {}
+figure, axes = plt.subplots()
+for label, (env, agent, colour, dash) in runs.items():
+    result = ldp_envs.evaluate(env, agent, SEEDS, checkpoints=100)
+    slopes[label] = (result.mean[-1] - result.mean[-26]) / (HORIZON / 4)
+    print(f"{label}: regret {result.mean[-1]:.0f}; {slopes[label]:.3f} a step in the last quarter")
+    result.plot(axes, label=label, color=colour, linestyle=dash)
+axes.set_title("Five arms, five features, ε = 1")
 figure.savefig("05_contexts.png")
 plt.show()
 
 # %% [markdown]
-# Noise on the input or on the output spoils every single decision, so both curves are straight
-# lines. Noise on the parameters is outgrown as data accumulates, and that curve bends.
+# With noise on the input, the agent is hardly better than *uniform play*, which picks arms at
+# random. Noise on the output gives a straight line too, about three quarters as steep. With noise
+# on the model the curve bends, as predicted. So put the noise on what is learned from many users,
+# and let each decision use the true context.
 #
 # ## Exercises
 #
-# 1. `NoisyChoice` keeps its arm with probability e/(e + 4). Predict its slope from uniform play's.
-# 2. `context_floor(noised)`, from `ldp_envs.experiments.floor`, is the regret of an agent that
-#    knows the true parameters. Add it to the picture. Could any agent do much better than LinUCB?
-# 3. `LocalLinUCB` trusts nobody, yet chooses on the user's device from the raw features. Add it,
-#    and raise the horizon until its curve bends.
-# 4. Try `data="anes96"`, or a table of your own with `data="file.csv", label="column"`.
+# 1. Predict the final slope of `NoisyChoice` from that of uniform play.
+# 2. `context_floor(noised)`, from `ldp_envs.experiments.floor`, gives the regret of an agent that
+#    knows the true parameters and sees noisy contexts. Could any agent do much better than LinUCB?
+# 3. `LocalLinUCB` trusts nobody. The user's device chooses the arm from the true context, and sends
+#    noisy terms of $A$ and $b$. Does its curve bend? Try 400,000 users.
+# 4. Remove the bonus, with `partial(LinUCB, alpha=0)`. Greedy play failed in lesson 1. Does it fail
+#    on `raw`? Why?
