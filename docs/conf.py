@@ -7,13 +7,17 @@ import textwrap
 from pathlib import Path
 from types import ModuleType
 
+from numpy.typing import ArrayLike
 from sphinx.application import Sphinx
 from sphinx.ext.autodoc.mock import mock
+from sphinx.util.inspect import signature, stringify_signature
+from sphinx.util.typing import stringify_annotation
 
 import ldp_envs
 
 DOCS = Path(__file__).parent
 ITEM = r"^- \[(.*?)\]\(([\w-]+)\.md\)"
+INTERNAL = "cost, likely_range, randomize, release, release_into"  # how envs call a mechanism
 CONSTANTS = {  # which cannot carry docstrings
     "BUNDLED": "The name of each bundled table, with the column that is its label.",
     "TASKS": "The tasks of version 1 of the suite.",
@@ -55,7 +59,7 @@ def reference_page(module: ModuleType, homes: dict[int, str]) -> str:
         elif inspect.isclass(value):
             lines += [f".. autoclass:: {member}", "   :members:", "   :show-inheritance:"]
             if name == "ldp_envs.mechanisms":  # whose base classes have no entries of their own
-                lines.append("   :inherited-members: tuple")
+                lines += ["   :inherited-members: tuple", f"   :exclude-members: {INTERNAL}"]
             lines += ["", formula(value) if name == "ldp_agents" else "", ""]
         elif callable(value):
             lines += [f".. autofunction:: {member}", ""]
@@ -71,6 +75,18 @@ def write_reference(app: Sphinx) -> None:
         with mock(autodoc_mock_imports):
             module = importlib.import_module(name)
         (DOCS / "api" / f"{name}.rst").write_text(reference_page(module, homes), "utf-8")
+
+
+def tidy_signature(
+    app: Sphinx, kind: str, name: str, value: object, options: object, text: str, returns: str
+) -> tuple[str, str]:
+    """Shows a class's `__init__` in place of its `__new__`, and `ArrayLike` by its name."""
+    if inspect.isclass(value) and inspect.isfunction(value.__init__):
+        arguments = signature(value.__init__, bound_method=True)
+        text = stringify_signature(
+            arguments, show_return_annotation=False, unqualified_typehints=True
+        )
+    return text and text.replace(stringify_annotation(ArrayLike, "smart"), "ArrayLike"), returns
 
 
 def add_menus(app: Sphinx, page: str, source: list[str]) -> None:
@@ -94,5 +110,6 @@ def menu(pages: list[str], options: str) -> str:
 
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", write_reference)
+    app.connect("autodoc-process-signature", tidy_signature)
     app.connect("source-read", add_menus)
     app.connect("source-read", link_files)
