@@ -1,4 +1,8 @@
-"""Argument checks and size limits. Every error names the argument and quotes its value."""
+"""Argument checks and size limits. Every error names the argument and quotes its value.
+
+Each public check takes an argument's `value`, and returns it as the right type or raises a
+`ValueError`. `name` is what the error calls the argument.
+"""
 
 import difflib
 import importlib

@@ -11,10 +11,19 @@ __all__ = ["Ridge"]
 
 @compiled
 class Ridge:
-    """Each model has A = λI + Σxxᵀ and the estimate θ = A⁻¹Σyx. Only A⁻¹ and θ are kept.
+    """Several ridge regressions of y on x, such as one for each arm, learned an example at a time.
 
-    A⁻¹ is symmetric, so each row of `inverses` holds one lower triangle, row after row. Zeros pad
-    it to a multiple of 16 entries, which the processor multiplies in one go.
+    Each model has A = λI + Σxxᵀ and the estimate θ = A⁻¹Σyx. Only A⁻¹ and θ are kept.
+
+    Args:
+        n_models: The number of regressions.
+        dim: The number of features in x.
+        ridge: The penalty λ.
+
+    Attributes:
+        thetas: Each model's θ, as a row.
+        inverses: Each model's A⁻¹. It is symmetric, so a row holds one lower triangle, row after
+            row. Zeros pad it to a multiple of 16 entries, which the processor multiplies in one go.
     """
 
     inverses: np.ndarray
@@ -29,10 +38,14 @@ class Ridge:
         self.products = np.zeros(self.inverses.shape[1])
 
     def predict_into(self, rows: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> None:
-        """θ·x and √(xᵀA⁻¹x) for each arm. One model, or one row, serves all arms."""
+        """Write each arm's θ·x into `means`, and its √(xᵀA⁻¹x) into `spreads`.
+
+        `rows` has an x for each arm. A single model, or a single row, serves all arms.
+        """
         predict(self.inverses, self.thetas, rows, self.products, means, spreads)
 
     def fit(self, model: int, x: np.ndarray, y: float) -> None:
+        """Add the example (x, y) to the model with that number."""
         rank_one_update(self.inverses[model], self.thetas[model], x, y, self.direction)
 
 

@@ -1,6 +1,15 @@
 """Reference agents, one algorithm a file. Each is `Class(env, *, seed=None, ...)`.
 
 Any of the files can be copied out and edited: they import public names only.
+
+These arguments mean the same in every agent that takes them:
+
+- `env` is read for its spaces and its `ldp_envs.feedback`, and is not kept.
+- `seed` fixes the agent's own random draws, including any noise that it adds.
+- `epsilon` and `delta` are the privacy level of an agent that adds its own noise. Such an agent
+  needs an env made with `epsilon=math.inf`.
+- `failure_probability` is the chance of dropping the best arm, or of naming a wrong one, that the
+  agent's thresholds aim to stay below.
 """
 
 from ldp_agents.adac_ucb import AdaCUCB

@@ -25,7 +25,10 @@ from ldp_envs.mechanisms import Gaussian
 
 @compiled
 class AdaCUCB(DoublingAgent):
-    """Takes the largest ρ that is (ε, δ)-private. Given `rho`, it ignores `epsilon`.
+    """Doubles the pulls of the arm with the highest bound, on sums with Gaussian noise.
+
+    `rho` is its level of zero-concentrated privacy. By default that is the largest that is
+    (ε, δ)-private; if you give it, `epsilon` is ignored. A larger `beta` explores more.
 
     >>> import functools, gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=float("inf"))

@@ -25,6 +25,8 @@ from ldp_envs.checks import check_number
 class DiscountedThompson(Agent):
     """Thompson sampling that forgets, for means that drift or switch.
 
+    Each step multiplies the weight of every past reward by `discount`.
+
     >>> import gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateBandit-v0", n_arms=2, switch_every=250, epsilon=2.0)
     >>> result = ldp_envs.evaluate(env, DiscountedThompson, seeds=2, engine="python")

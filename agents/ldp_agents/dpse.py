@@ -24,6 +24,8 @@ from ldp_envs import compiled
 class DPSE(EliminationAgent):
     """Pulls the arms in rotation, and drops those whose noisy mean is clearly worse.
 
+    `failure_probability` is 1/horizon by default.
+
     >>> import functools, gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=float("inf"), horizon=4000)
     >>> agent = functools.partial(DPSE, epsilon=1.0)

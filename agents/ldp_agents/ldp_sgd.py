@@ -24,8 +24,9 @@ from ldp_envs.checks import check_number
 class LDPSGD(PrivateContextAgent):
     """Plays greedily on a linear model that devices train with private gradients.
 
-    `step_size` is c. By default it is the number of parameters, which is the inverse of the
-    loss's curvature when contexts and arms are evenly spread; with a logistic link it is 5.
+    Step t has the rate `step_size`/t. By default `step_size` is the number of parameters, or 5 with
+    a logistic link. That number is the inverse of the loss's curvature when contexts and arms are
+    evenly spread.
 
     >>> import functools, gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateLinearBandit-v0", dim=2, epsilon=float("inf"))

@@ -17,6 +17,8 @@ from ldp_envs.checks import check_number
 class LinTS(RidgeAgent):
     """Plays the best arm under a linear model drawn from the posterior.
 
+    `alpha` scales the spread of the draw, and 0 is greedy. `ridge` is the regression's penalty.
+
     >>> import gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateLinearBandit-v0", dim=2, epsilon=2.0)
     >>> result = ldp_envs.evaluate(env, LinTS, seeds=2, engine="python")

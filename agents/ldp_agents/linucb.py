@@ -18,7 +18,9 @@ from ldp_envs.checks import check_number
 
 @compiled
 class LinUCB(RidgeAgent):
-    """Plays the highest upper confidence bound of a linear model; `alpha=0` is greedy.
+    """Plays the highest upper confidence bound of a linear model.
+
+    `alpha` scales the confidence bonus, and 0 is greedy. `ridge` is the regression's penalty.
 
     >>> import gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateLinearBandit-v0", dim=2, epsilon=2.0)

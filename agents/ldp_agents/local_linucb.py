@@ -24,7 +24,8 @@ from ldp_envs.checks import check_number
 class LocalLinUCB(PrivateContextAgent):
     """LinUCB whose devices send only noisy regression statistics; needs `delta`.
 
-    `alpha=0` is greedy. `published=True` takes the paper's noise, ridge and confidence width.
+    `alpha` scales the confidence bonus, and 0 is greedy. `published=True` takes the paper's noise,
+    ridge and confidence width.
 
     >>> import functools, gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateLinearBandit-v0", dim=2, epsilon=float("inf"))

@@ -23,7 +23,10 @@ from ldp_envs.checks import check_number
 
 @compiled
 class RobustDPSE(EliminationAgent):
-    """DP-SE on truncated rewards. By default u and v cover `rewards="pareto"` at its defaults.
+    """DP-SE on truncated rewards, for heavy tails with E|r|^(1 + v) ≤ u.
+
+    By default `u` and `v` cover `rewards="pareto"` at its defaults. A smaller `c` shortens the
+    phases. `failure_probability` is 1/horizon by default.
 
     >>> import functools, gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=float("inf"))

@@ -27,6 +27,9 @@ from ldp_envs.checks import check_choice
 class UCB(IndexAgent):
     """Plays the highest upper confidence bound.
 
+    `bound` says how to widen it for noise other than randomised response: by the noise's
+    "variance", as a "theorem" requires, or not at all ("ignore").
+
     >>> import gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateBandit-v0", means=[0.8, 0.2], epsilon=2.0)
     >>> result = ldp_envs.evaluate(env, UCB, seeds=2, engine="python")

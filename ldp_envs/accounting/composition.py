@@ -18,11 +18,18 @@ RHO_DELTA = 1e-6  # the δ at which a level given as ρ is quoted as an ε
 
 @dataclass(frozen=True)
 class Release:
-    """`count` uses of one (ε, δ)-private mechanism on one channel of one person's data.
+    """The privacy cost of `count` uses of one (ε, δ)-private mechanism on one person's data.
 
-    `noise` and `parameter` say what more is known of the mechanism, for tighter composition:
-    "laplace", "gaussian" with its μ, "krr" with its number of categories, "zcdp" with its ρ,
-    "continuous" for other noise that is private only on real numbers, or "any".
+    Attributes:
+        channel: What gets the noise: "reward", "observation" or "reward and observation".
+        epsilon: The ε of one use.
+        delta: The δ of one use.
+        count: The number of uses.
+        noise: What more is known of the mechanism, for tighter composition: "laplace", "gaussian",
+            "krr" (randomised response), "zcdp" (zero-concentrated privacy), "continuous" for other
+            noise that is private only on real numbers, or "any".
+        parameter: For "gaussian", μ, the sensitivity over the noise's standard deviation. For
+            "krr", the number of categories. For "zcdp", ρ.
     """
 
     channel: str

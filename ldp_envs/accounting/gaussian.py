@@ -16,7 +16,10 @@ from ldp_envs.checks import check_delta, check_epsilon
 
 
 def gaussian_delta(mu: float, epsilon: float) -> float:
-    """The least δ for which noise with parameter μ is (ε, δ)-private."""
+    """The least δ for which Gaussian noise is (ε, δ)-private.
+
+    `mu` is the value's L2 sensitivity divided by the noise's standard deviation.
+    """
     return float(gaussian_deltas(mu, epsilon))
 
 
@@ -31,7 +34,9 @@ def gaussian_deltas(mu: float, epsilons: np.ndarray | float) -> np.ndarray:
 
 
 def gaussian_sigma(epsilon: float, delta: float) -> float:
-    """The least σ that makes a value of L2 sensitivity 1 (ε, δ)-private.
+    """The least standard deviation of Gaussian noise that makes a value (ε, δ)-private.
+
+    It is for an L2 sensitivity of 1. Multiply it by the most that one person can move your value.
 
     >>> round(gaussian_sigma(1, 1e-5), 4)
     3.7306

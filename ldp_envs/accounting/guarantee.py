@@ -24,10 +24,18 @@ STEP = "step"  # the unit where it is not known whose data the steps hold
 
 @dataclass(frozen=True)
 class Guarantee:
-    """What one episode reveals about one `unit` of data: a user, a row, a click or a step.
+    """What one episode reveals about one `unit` of data. Printed, it is a sentence.
 
-    Neighbouring inputs replace that unit's data. `epsilon` and `delta` add up the releases;
-    `epsilon_at` composes them tightly. `units_per_user` is infinite if no bound is known.
+    It bounds the effect of replacing that unit's data by any other. `epsilon` and `delta` add up
+    the releases, and `epsilon_at` composes them tightly. `Guarantee()` promises nothing.
+
+    Attributes:
+        releases: The noisy outputs that depend on one unit, each as an `accounting.Release`.
+        trust: Who sees raw data: "local" (nobody), "central", "shuffle", "secure" or "joint".
+            It is "none" without privacy.
+        unit: What is protected: a "user", a "row", a "click" or a "step".
+        units_per_user: How many units one person gives; infinite if no bound is known.
+        caveats: Sentences that say what the guarantee assumes or leaves open.
 
     >>> print(Guarantee((Release("reward", 0.5),), trust="local"))
     Each user's reward has local differential privacy with ε = 0.5.
@@ -54,11 +62,12 @@ class Guarantee:
 
     @property
     def epsilon(self) -> float:
-        """Infinite if nothing is protected."""
+        """The sum of the releases' ε. It is infinite if nothing is protected."""
         return add_up(self.releases)[0] if self.releases else math.inf
 
     @property
     def delta(self) -> float:
+        """The δ that goes with `epsilon`."""
         return add_up(self.releases)[1]
 
     @property

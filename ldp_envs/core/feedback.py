@@ -6,12 +6,16 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Context:
-    """How to read an observation as features.
+    """How to read an observation as features x, on which the mean reward depends through θ·x.
 
-    It holds one vector of `dim` entries (`features="user"`) or one for each arm, end to end
-    (`"arm"`). No vector is longer than `radius`. `shared` says that all arms have one θ, and
-    `intercept` that a linear model needs a constant feature as well. `link` says whether the mean
-    reward is "linear" in θ·x, or its "logistic" function 1/(1 + e^(−θ·x)).
+    Attributes:
+        features: "user" if it holds one vector, or "arm" if one for each arm, end to end.
+        dim: The number of entries in one vector.
+        shared: Whether all arms have the same parameters θ.
+        intercept: Whether a linear model needs a constant feature as well.
+        radius: No vector is longer than this.
+        link: Whether the mean reward is "linear" in θ·x, or its "logistic" function
+            1/(1 + e^(−θ·x)).
     """
 
     features: str

@@ -23,6 +23,29 @@ class PrivateBandit(PrivateEnv):
 
     Under `trust="local"` each step releases one noisy reward. "central", "shuffle" and "secure"
     release sums of batches (`ldp_envs.wrappers`); `carrier` and `servers` are for "secure".
+
+    Args:
+        means: Each arm's true mean. By default they are drawn uniformly from [0, 1].
+        n_arms: How many means to draw; 10 by default.
+        instance_seed: Fixes the drawn means. With None, every reset draws new ones.
+        rewards: Their distribution: "bernoulli", "beta", "gaussian", "clipped-gaussian", "pareto".
+        sigma: The standard deviation of Gaussian rewards, 0.1 by default, or one for each arm.
+        tail_index: The exponent of Pareto rewards, 1.95 by default. Smaller is heavier.
+        shuffle: Deal the means to the arms in a new order at every reset.
+        rival: Make one arm trail the best by 1 to 4 times this, and the rest hopeless.
+        gap: Give one random arm the mean ½ + gap/2, and the others ½ − gap/2.
+        drift: The standard deviation of a random step that every mean takes after each pull.
+        switch_every: Deal the means in a new order each time this many steps have passed.
+        trust: Who sees raw rewards: one of the four names above, or a `TrustModel` subclass.
+        epsilon: The privacy level of one reward; 1 by default. `math.inf` turns privacy off.
+        delta: The δ of the guarantee. Gaussian noise and `trust="shuffle"` need it.
+        mechanism: The noise under local trust, as a name or an object. By default it is "rr",
+            randomised response.
+        carrier: How messages travel: as secret "shares", the default, or "encrypted".
+        servers: How many servers hold shares; 3 by default.
+        observation: "summary" of each arm's releases, the same "unclipped", or the "last" step.
+        horizon: Steps in an episode.
+        render_mode: "ansi", "rgb_array" or "human".
     """
 
     def __init__(

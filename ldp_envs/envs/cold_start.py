@@ -9,7 +9,17 @@ from ldp_envs.problems.topics import Topics
 
 
 class PrivateColdStart(PrivateEnv):
-    """A new user is shown several topics a step, and each click is private."""
+    """A new user is shown several topics a step, and each click is private.
+
+    An action is a score for each topic, and the best are shown. `epsilon`, `delta` and `mechanism`
+    protect one click. They, `horizon` and `render_mode` are as in `PrivateBandit-v0`.
+
+    Args:
+        n_topics: How many topics there are; 20 by default.
+        n_shown: How many are shown at each step.
+        means: The user's chance of clicking on each topic. By default they are drawn.
+        instance_seed: Fixes the drawn chances. With None, every reset brings a new user.
+    """
 
     def __init__(
         self,

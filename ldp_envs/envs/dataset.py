@@ -18,6 +18,16 @@ class PrivateDatasetBandit(PrivateEnv):
 
     `label_names` names the actions, `feature_names` the observation's entries, and `notes` says
     which rows and columns were left out.
+
+    `header`, `columns`, `missing`, `decimal` and `encoding` say how to read the table, as in
+    `load_labelled`. `epsilon`, `delta`, `mechanism` and `render_mode` are as in `PrivateBandit-v0`.
+
+    Args:
+        data: The name of a bundled table, a path or a DataFrame.
+        label: The column to guess. A bundled table has its own.
+        bounds: Public ranges of the features: `{column: (low, high)}`, or one pair for all.
+        context_epsilon: The privacy level of the features. By default they get no noise.
+        horizon: Steps in an episode; by default the number of rows. A longer one reuses rows.
     """
 
     def __init__(

@@ -17,7 +17,21 @@ _USUAL_SIZE = 5  # of n_arms and dim
 
 
 class PrivateLinearBandit(PrivateEnv):
-    """Click chances linear in a context, with private rewards and optionally private contexts."""
+    """Click chances linear in a context, with private rewards and optionally private contexts.
+
+    `epsilon`, `delta`, `mechanism`, `horizon` and `render_mode` are as in `PrivateBandit-v0`.
+
+    Args:
+        n_arms: The number of arms.
+        dim: The number of features in a context x.
+        features: "user" for one x a step, or "arm" for one for each arm.
+        shared: Whether all arms have the same parameters θ. It needs `features="arm"`.
+        instance_seed: Fixes θ. With None, every reset draws a new one.
+        theta: Your own θ: a row for each arm, or with `features="arm"` one vector for all.
+        link: Whether the click chance is "linear" in θ·x, or its "logistic" function.
+        diversity: From 0, where users are all alike, to 1, where contexts point everywhere.
+        context_epsilon: The privacy level of the contexts. By default they get no noise.
+    """
 
     def __init__(
         self,

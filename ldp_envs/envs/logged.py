@@ -18,6 +18,14 @@ class PrivateLoggedBandit(PrivateEnv):
     Give the columns `action` and `reward`, or `rewards`, one for each arm. With `segment`, the
     agent sees that column. `action_names` names the actions, `segment_names` the observation's
     entries, and `notes` says which rows were left out.
+
+    `header`, `columns`, `missing`, `decimal` and `encoding` say how to read the table, as in
+    `load_labelled`. The arguments on privacy, and `render_mode`, are as in `PrivateBandit-v0`.
+
+    Args:
+        data: A path or a DataFrame. By default it is a made-up log of three arms.
+        bounds: The public `(low, high)` of a reward, to which rewards are clipped.
+        horizon: Steps in an episode. By default it is the most that the rows allow.
     """
 
     def __init__(

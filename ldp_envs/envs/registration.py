@@ -24,6 +24,8 @@ def register(id: str, problem: Callable[..., Problem], **defaults: object) -> No
     `context_epsilon`, `horizon` and `render_mode`. Registering it again replaces it.
 
     Args:
+        id: The name to give `gym.make`, such as "Coins-v0".
+        problem: The class, and not an instance of it.
         defaults: Values for any of those arguments, where `gym.make` is given none.
 
     >>> class Sure(Problem):

@@ -10,7 +10,16 @@ from ldp_envs.problems.survey import Survey
 
 
 class PrivateSurvey(PrivateEnv):
-    """Users privately report a favourite category; pick the largest weight times share."""
+    """Users privately report a favourite category; pick the largest weight times share.
+
+    `epsilon`, `horizon` and `render_mode` are as in `PrivateBandit-v0`.
+
+    Args:
+        weights: What each category is worth. They are positive and public.
+        shares: The true share of users who favour each category.
+        delta: Unused, since the mechanisms for categories have δ = 0.
+        mechanism: A mechanism for categories, as a name or an object.
+    """
 
     def __init__(
         self,

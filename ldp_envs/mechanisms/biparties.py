@@ -36,6 +36,10 @@ class BiParties(CountingMechanism):
     Privacy: two heavy inputs differ by ε_h, two light ones by 2ε_l, and one of each by ε_h + ε_l.
     The search keeps each of these that can occur within ε.
 
+    Args:
+        weights: A positive number for each category: how much an error in its count matters.
+        prior: Each category's expected share of the users.
+
     >>> mechanism = BiParties(2.0, [10] * 4 + [1] * 36)
     >>> mechanism.k, round(mechanism.epsilon_heavy, 4), round(mechanism.epsilon_light, 4)
     (4, 1.4828, 0.5172)

@@ -22,7 +22,13 @@ Seed = np.random.Generator | int | None
 
 @dataclass(frozen=True, eq=False)
 class Histogram:
-    """Estimated `counts` from the reports of `users` people, with their `standard_errors`."""
+    """What a mechanism's `collect` returns.
+
+    Attributes:
+        counts: The estimated number of users in each category.
+        standard_errors: The standard error of each unbiased count.
+        users: How many people sent a report.
+    """
 
     counts: np.ndarray
     standard_errors: np.ndarray

@@ -80,6 +80,8 @@ class KRR(CountingMechanism):
     A report is one category: the truth with p = e^ε/(e^ε + D − 1), and each other one with
     q = 1/(e^ε + D − 1). Privacy: every report has chance p or q, and p/q = e^ε.
 
+    D is `n_categories`, and the categories are the numbers from 0 to D − 1.
+
     >>> krr = KRR(math.log(3), 2)
     >>> krr.p.round(6), krr.histogram([0, 0, 0, 1, 1]).round(6)
     (array([0.75, 0.75]), array([3.5, 1.5]))
@@ -128,6 +130,8 @@ class UnaryRR(_IndependentBits):
     """Each bit of the one-hot vector through randomised response at ε/2 (as in basic RAPPOR).
 
     q = 1/(e^(ε/2) + 1) and p = 1 − q. Privacy: two inputs differ in two bits, of ε/2 each.
+
+    A report has `n_categories` bits. The user's own is 1 with chance p, and each other with q.
     """
 
     def __init__(self, epsilon: float, n_categories: int) -> None:
@@ -143,6 +147,8 @@ class OUE(_IndependentBits):
 
     p = ½ and q = 1/(e^ε + 1). Privacy: two inputs differ in two bits, whose chances together
     change by at most p(1 − q)/(q(1 − p)) = e^ε.
+
+    A report has `n_categories` bits. The user's own is 1 with chance p, and each other with q.
     """
 
     def __init__(self, epsilon: float, n_categories: int) -> None:
@@ -158,6 +164,8 @@ class SubsetSelection(CountingMechanism):
     The set has s = `size` members, chosen for least error. It holds the truth with
     p = s·e^ε/(s·e^ε + D − s) and is otherwise uniform. Privacy: a set that holds the input has
     chance p/C(D − 1, s − 1) and any other (1 − p)/C(D − 1, s), whose ratio is e^ε.
+
+    D is `n_categories`. A report is D bits, which are 1 for the members of the set.
 
     >>> SubsetSelection(1.0, 40).size
     11

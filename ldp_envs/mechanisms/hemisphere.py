@@ -22,6 +22,8 @@ class Hemisphere(VectorMechanism):
     sphere around v with probability e^ε/(e^ε + 1), else of the other half, at the length that
     makes it unbiased. Privacy: the density on the sphere stays between two values of ratio e^ε.
 
+    `dim` is the number of entries in g. The whole vector costs `epsilon` once.
+
     >>> release = Hemisphere(1.0, dim=3).privatize([0.6, 0.0, 0.8], rng=0)
     >>> round(float(np.linalg.norm(release)), 3)
     4.328

@@ -37,6 +37,8 @@ class RandomizedResponse(NumberMechanism):
     The bit is 1 with probability (1 + r(e^ε − 1))/(e^ε + 1). Privacy: whatever r is, each
     outcome has a probability between 1/(e^ε + 1) and e^ε/(e^ε + 1), whose ratio is e^ε.
 
+    Inputs are clipped to [low, high], and r is the input on a scale from 0 to 1.
+
     >>> RandomizedResponse(math.log(3)).privatize([0, 1, 1], rng=0).round(6)
     array([-0.5,  1.5,  1.5])
     """
@@ -61,6 +63,8 @@ class Laplace(NumberMechanism):
 
     Privacy: moving the input by at most 1 changes the log density by at most ε. That is a
     statement about real numbers; for real people's data prefer `DiscreteLaplace`.
+
+    Inputs are clipped to [low, high], and the noise is multiplied by high − low.
     """
 
     _noise = "laplace"
@@ -81,6 +85,8 @@ class DiscreteLaplace(NumberMechanism):
 
     After Ghosh, Roughgarden and Sundararajan (2009). Privacy: two rounded inputs are at most g
     apart. The release depends on one integer alone, so its low bits tell nothing more.
+
+    Inputs are clipped to [low, high], which the grid divides into `steps` equal parts.
     """
 
     _arguments = ("epsilon", "low", "high", "steps")
@@ -110,6 +116,8 @@ class Piecewise(NumberMechanism):
     With t = 2r − 1, h = e^(ε/2) and C = (h + 1)/(h − 1), a window of width C − 1 around t gets
     probability h/(h + 1), and the rest of [−C, C] the remainder. Privacy: the density takes two
     values, whose ratio is h² = e^ε. As with `Laplace`, a release's low bits can tell more.
+
+    Inputs are clipped to [low, high], and r is the input on a scale from 0 to 1.
     """
 
     _noise = "continuous"
@@ -140,6 +148,8 @@ class Gaussian(NumberMechanism):
 
     Give `rho` in place of `epsilon` for ρ-zCDP: then σ = (high − low)/√(2ρ), and `epsilon` is the
     least that holds at `delta`, by default 1e-6. As with `Laplace`, low bits can tell more.
+
+    Inputs are clipped to [low, high]. zCDP is zero-concentrated differential privacy.
 
     >>> round(Gaussian(10, 1e-5).sigma, 6), Gaussian(rho=0.125).sigma
     (0.499889, 2.0)

@@ -24,9 +24,15 @@ def tree_levels(horizon: int) -> int:
 
 @compiled
 class NoisyTree:
-    """The running total of vectors. Each entry of a block gets Laplace or Gaussian noise.
+    """The noisy running total of a stream of vectors, built from blocks of 1, 2, 4, ... items.
 
     The caller bounds the items and chooses the `scale`. Only `total` may be released.
+
+    Args:
+        size: The number of entries in an item.
+        horizon: The most items that the stream may have.
+        scale: Of the noise on each entry of a block: Laplace's scale, or the standard deviation.
+        gaussian: Whether the noise is Gaussian. Otherwise it is Laplace.
     """
 
     def __init__(self, size: int, horizon: int, scale: float, gaussian: bool) -> None:
@@ -37,6 +43,7 @@ class NoisyTree:
         self.noise = np.zeros((tree_levels(horizon) + 1, size))
 
     def extend_by(self, item: np.ndarray, rng: np.random.Generator) -> None:
+        """Add one item, and bring `total` up to date."""
         if self.n_items == self.horizon:
             raise ValueError("the tree counter has reached its horizon; build a new one")
         self.n_items += 1
@@ -55,8 +62,9 @@ class NoisyTree:
 class TreeCounter(Mechanism):
     """Releases a running total after every item, at one cost of ε for the whole stream.
 
-    Items are clipped to [low, high] and each block gets Lap((high − low)·L/ε). The counter sees
-    the raw items, so its privacy is central.
+    The stream has at most `horizon` items, each clipped to [low, high]. They are summed in blocks
+    of 1, 2, 4, ..., which form L = ⌊log₂ horizon⌋ + 1 levels, and each block gets Laplace noise of
+    scale (high − low)·L/ε. The counter sees the raw items, so its privacy is central.
 
     >>> counter = TreeCounter(1.0, horizon=1000)
     >>> totals = counter.privatize(np.ones(512), rng=0)

@@ -36,6 +36,10 @@ class WeightedOptimal(CategoryMechanism):
     follows exactly, and the constructor checks in exact arithmetic that every row sums to 1 and
     that no column's entries differ by more than a factor of e^ε.
 
+    Args:
+        weights: A positive number for each of at most 64 categories: how much an error in its
+            count matters.
+
     >>> weights = [8, 4, 2, 1]
     >>> round(WeightedOptimal(1.0, weights).expected_error(weights))
     136

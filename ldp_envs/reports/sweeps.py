@@ -25,7 +25,16 @@ def sweep(
     curves: bool = False,
     **settings: object,
 ) -> "pd.DataFrame":
-    """Run a grid, and return a row for each env, agent, ε, trust model and seed.
+    """Play every combination of some envs, agents and privacy settings, under the same seeds.
+
+    The settings come from a TOML file, from keywords or from both:
+
+    - `envs`: ids, or dicts of `id`, an optional `name` and the env's arguments.
+    - `agents`: names, or dicts of `name` and parameters. A parameter may list several values.
+    - `epsilon` and `trust`: a value or a list.
+    - `mechanism`, `delta` and `horizon`: one value, as for `gym.make`.
+    - `seeds` and `checkpoints`: as for `evaluate`.
+    - `vary`: env arguments with the values to play, such as `{"n_arms": [5, 10]}`.
 
     Args:
         file: A TOML file of settings. Keyword settings replace its values.
@@ -33,8 +42,10 @@ def sweep(
         workers: Cores to use; all by default.
         scheduler: The address of a Dask scheduler to run on.
         curves: Give a row for every checkpoint, not just the last.
-        settings: `envs`, `agents`, `epsilon`, `trust`, `mechanism`, `delta`, `horizon`, `seeds`,
-            `checkpoints` and `vary`, whose keys become columns.
+
+    Returns:
+        A DataFrame with a row for each run. Its columns are `env`, `agent`, `epsilon`, `trust`,
+        each key of `vary`, `seed`, `step` and `regret`.
     """
     wanted = parse_sweep((read_settings(file) if file is not None else {}) | settings)
     store = None if out is None else Store(out)
@@ -50,6 +61,11 @@ def sweep(
 
 
 def load_results(folder: str | Path, *, curves: bool = False) -> "pd.DataFrame":
-    """The stored results of a sweep, as `sweep` returned them."""
+    """The stored results of a sweep, as `sweep` returned them.
+
+    Args:
+        folder: The sweep's `out`.
+        curves: Give a row for every checkpoint, not just the last.
+    """
     _, outcome = read_sweep(folder, whole=curves)
     return tidy(outcome.cells, curves)

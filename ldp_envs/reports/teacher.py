@@ -67,6 +67,12 @@ def teachers_view(
     Each frame shows the true means, each arm's pulls and the regret. It also shows what the agent
     offers: `beliefs(obs)`, each arm's estimated mean and its standard error, and `last_scores()`,
     the indices or draws that its latest `act` compared.
+
+    Args:
+        agent: A name, a class or a factory, as in `evaluate`.
+        path: The file to write.
+        seed: The episode's seed, as in `evaluate`.
+        frames: The most frames in the animation.
     """
     factory = find_agent(agent)
     if path is not None and Path(path).suffix.lower() != ".gif":

@@ -36,6 +36,12 @@ def compare(a: Result, b: Result) -> Difference:
 
     A seed gives both agents the same instance, so pairing removes the instances' own variation.
 
+    Returns:
+        An object with `difference`, the mean of a's regret less b's, which is negative if a did
+        better; `margin`, half the width of its 95% confidence interval; `p_value`, from Student's
+        two-sided paired test; and `agents`, the two names. With one seed, `margin` and `p_value`
+        are NaN.
+
     >>> import gymnasium as gym, ldp_envs
     >>> env = gym.make("PrivateBandit-v0", means=[0.9, 0.1], horizon=300)
     >>> a, b = (ldp_envs.evaluate(env, x, 5, engine="python") for x in ("thompson", "uniform"))

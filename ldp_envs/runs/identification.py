@@ -31,9 +31,11 @@ USUAL_FAILURE_PROBABILITY = 0.01
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Identification:
-    """One agent's search for the best arm. Each array has an entry for each seed.
+    """What `identify` returns: one agent's search for the best arm, with an entry for each seed.
 
     Attributes:
+        agent: The agent's name.
+        seeds: One for each run.
         stopping_times: The pulls until it named an arm; the horizon if it never did.
         recommended: That arm, or −1.
         correct: Whether it named an arm, and no other had a higher true mean.

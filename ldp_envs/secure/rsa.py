@@ -15,6 +15,8 @@ class TextbookRSA:
 
     **It cannot hide a click.** Encryption is deterministic, so anyone can encrypt each possible
     value and compare.
+
+    `bits` is the length of the key's modulus.
     """
 
     def __init__(self, bits: int = 2048) -> None:

@@ -58,7 +58,14 @@ def lower_bounds(means: Sequence[float], epsilon: float) -> dict[str, float]:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A `Result` for each trust model and for "none", with the constants of `lower_bounds`."""
+    """What `compare_trust_models` returns.
+
+    Attributes:
+        epsilon: The privacy level of every trust model.
+        delta: The δ of shuffling.
+        results: A `Result` for each of "none", "local", "central", "shuffle" and "secure".
+        bounds: The constants from `lower_bounds`.
+    """
 
     epsilon: float
     delta: float
@@ -103,6 +110,7 @@ class Comparison:
             return png(canvas)
 
     def write(self, folder: Path) -> list[Path]:
+        """Write `summary.csv` and `regret.png` to the folder."""
         import pandas as pd
 
         contents = csv(pd.DataFrame(self.rows())), self.picture()
@@ -119,7 +127,17 @@ def compare_trust_models(
     engine: str = "auto",
     report: Callable[[float, float], None] | None = None,
 ) -> Comparison:
-    """Play the instance under each trust model. `report(done, total)` hears of the progress."""
+    """Play Bernoulli arms under each trust model at the same `epsilon`, and without privacy.
+
+    KL-UCB plays without privacy and under local trust, and DP-KLUCB under the other three.
+
+    Args:
+        delta: The δ of shuffling. The other models spend none.
+        means: The arms' true means.
+        horizon: Steps in an episode.
+        seeds: As in `evaluate`, and so is `engine`.
+        report: A function that is called with `(done, total)` as the work goes on.
+    """
     epsilon, delta = check_epsilon(epsilon), check_delta(delta, "shuffling")
     chosen, results = seed_list(seeds), {}
     for done, trust in enumerate(_COLOURS, start=1):

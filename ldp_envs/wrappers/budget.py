@@ -72,6 +72,7 @@ class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
 
     @property
     def steps_left(self) -> int:
+        """How many more steps the budget allows."""
         return self._allowed - self._used
 
     @property

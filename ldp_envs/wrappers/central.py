@@ -15,10 +15,11 @@ from ldp_envs.wrappers.trust import TRUST_MODELS
 @TRUST_MODELS.entry("central")
 @compiled
 class CentralRelease(BatchRelease, gym.utils.RecordConstructorArgs):
-    """Releases each arm's rewards in batches of 1, 2, 4, ..., as a sum plus Lap((high − low)/ε).
+    """Releases each arm's rewards in batches of 1, 2, 4, ..., as a sum plus Laplace noise.
 
-    Each reward is clipped to [low, high]; the sum never is. See `wrappers.batches` for why one
-    draw of noise for each batch is enough.
+    This is central trust: the wrapper is the curator, and sees raw rewards. `env` needs Discrete
+    actions. Each reward is clipped to [low, high], and the sum never is. The noise has the scale
+    (high − low)/ε. A reward joins only one sum, so the whole episode costs `epsilon` once.
 
     >>> env = CentralRelease(gym.make("CartPole-v1"), math.inf)
     >>> _ = env.reset(seed=0)

@@ -23,10 +23,13 @@ _UNKNOWN = Feedback(None, reward_range=(-math.inf, math.inf), release_range=(-ma
 
 @dataclass(frozen=True)
 class GroundTruth:
-    """A snapshot for evaluators: the episode's pseudo-regret so far, and each arm's true mean.
+    """What `ground_truth(env)` returns. Of a vector env, each field has a row for each sub-env.
 
-    `previous_regret` is that of the episode before this one, which an automatic reset would
-    otherwise hide. Of a vector env, all three are arrays with a row for each sub-env.
+    Attributes:
+        regret: The episode's pseudo-regret so far.
+        means: Each arm's true mean.
+        previous_regret: The regret of the episode before this one, which an automatic reset would
+            otherwise hide.
     """
 
     regret: Any  # a float, or an array for a vector env

@@ -18,6 +18,11 @@ from ldp_envs.wrappers.trust import TRUST_MODELS, TrustModel, noised
 class PrivatizeReward(TrustModel, gym.utils.RecordConstructorArgs):
     """Replaces each reward with an unbiased, private estimate of it, after clipping.
 
+    Args:
+        env: Any Gymnasium env.
+        mechanism: An object that adds noise to a number, such as `Laplace(1.0, low=0, high=1)`.
+            Rewards are clipped to its `low` and `high`.
+
     >>> from ldp_envs.mechanisms import Laplace
     >>> env = PrivatizeReward(gym.make("CartPole-v1"), Laplace(2.0, low=0, high=1))
     >>> env.protects, env.epsilon

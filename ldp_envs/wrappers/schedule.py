@@ -16,6 +16,7 @@ class Schedule:
         self.batch, self.waiting = np.zeros(n_arms, np.int64), np.zeros(n_arms, np.int64)
 
     def rewind_batches(self) -> None:
+        """Start again from each arm's first batch."""
         self.batch.fill(0)
         self.waiting.fill(0)
 

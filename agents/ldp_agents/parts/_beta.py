@@ -38,6 +38,7 @@ class BetaPosteriors:
         self._patience = 0.0  # draws until the bar is set again
 
     def count(self, arm: int, won: bool) -> None:
+        """Add a win or a loss to the arm's posterior."""
         self._wins[arm] += won
         self._losses[arm] += not won
         if self._hazards[arm] < math.inf:

@@ -20,6 +20,9 @@ def local_calibration(
 
     Each entry of a report gets the deviation σ = √4.5·κ(ε, δ). After t reports the ridge is
     λ = 1 + growth·√t, with growth = 2σ√d, and the bonus is scaled by width·√λ, with width = 1.
+
+    κ is `accounting.gaussian_sigma`, d is `agent.dim`, and `cost` is the `Release` for the agent's
+    guarantee. `published=True` gives the paper's looser constants in place of these.
     """
     delta = _needed_delta(agent, delta)
     sigma = SENSITIVITY * gaussian_sigma(agent.epsilon, delta) if delta else 0.0
@@ -42,6 +45,8 @@ def joint_calibration(
 
     With σ = √4.5·κ(ε, δ), each entry of a block gets the deviation σ√m. The ridge is
     λ = 1 + 2σm√d, and the bonus is scaled by width = √λ.
+
+    `noise` is that deviation. κ, d, `cost` and `published` are as in `local_calibration`.
     """
     delta, horizon = _needed_delta(agent, delta), agent.feedback.horizon or 0
     size, levels = statistics_size(agent), horizon.bit_length()

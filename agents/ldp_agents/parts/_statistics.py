@@ -89,6 +89,7 @@ class StatisticsDevice:
     def write_report(
         self, model: NoisyModel, obs: np.ndarray, action: int, reward: float, out: np.ndarray
     ) -> None:
+        """Write one user's noisy statistics into `out`, which is all that leaves the device."""
         self.write_exact(obs, action, reward, out)
         for i in range(len(out)):
             out[i] += self.sigma * self.rng.standard_normal()

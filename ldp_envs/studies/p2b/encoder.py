@@ -11,10 +11,11 @@ _GRID_SAMPLE = 10_000
 
 
 class Encoder:
-    """Normalises a context to sum 1, rounds it to a grid and takes the nearest centroid.
+    """Turns a context of `dim` entries into one of `n_codes` codes, numbered from 0.
 
-    The centroids come from k-means on uniform points of the grid. They depend on no user's data,
-    so publishing them costs no privacy.
+    It scales the context to sum to 1, rounds it to a grid and takes the nearest of `centroids`.
+    Those come from k-means on uniform points of the grid. They depend on no user's data, so
+    publishing them costs no privacy.
 
     >>> encoder = Encoder(dim=2, n_codes=2)
     >>> a, b, c = encoder.encode([[9, 1], [80, 20], [0, 5]])

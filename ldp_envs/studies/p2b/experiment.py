@@ -40,10 +40,20 @@ def compare_starts(
 ) -> "pd.DataFrame":
     """New users' mean click chance from four starts, after 1% to 100% of `users` have played.
 
-    The starts are "cold", "warm non-private" (from raw contexts), "warm private" (from shuffled
-    codes) and "no context" (the same with a single code). Each seed draws its own instance.
-    The columns are `task`, `seed`, `users`, `start` and `reward`. `report(done, total)` hears of
-    progress. `prefer_clicks` is as in `sample_reports`, for all three warm starts.
+    The starts are "cold" (knowing nothing), "warm non-private" (from raw contexts), "warm private"
+    (from shuffled codes) and "no context" (the same with a single code).
+
+    Args:
+        tasks: "paper", the paper's task, or "topics", one where context matters, or both.
+        users: The most users who play before the new ones.
+        seeds: A count, or the seeds themselves. Each draws its own instance of a task.
+        n_codes: As in `Encoder`.
+        participation: As in `sample_reports`, for all three warm starts. So is `prefer_clicks`.
+        threshold: As in `shuffle_reports`.
+        report: A function that is called with `(done, total)` as the work goes on.
+
+    Returns:
+        A DataFrame with the columns `task`, `seed`, `users`, `start` and `reward`.
     """
     import pandas as pd
 

@@ -22,7 +22,10 @@ _LINES = {
 
 
 def plot_starts(scores: "pd.DataFrame", stated: Guarantee, path: str | Path) -> None:
-    """Draw `compare_starts`' table as a PNG, one panel a task. `stated` goes in the title."""
+    """Draw `scores`, the table from `compare_starts`, as a PNG at `path` with a panel a task.
+
+    `stated` is the guarantee from `p2b_guarantee`, which goes in the title.
+    """
     write_atomically(Path(path), draw_starts(scores, stated))
 
 

@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 
 
 class Ranking:
-    """Scorecards, best first by `mean_score`. `ranking["name"]` is that agent's card."""
+    """Several agents' results, from `rank_agents`. `ranking["name"]` is that agent's `Scorecard`.
+
+    Attributes:
+        cards: The scorecards, best first by `mean_score`.
+        version: The version of the suite.
+    """
 
     def __init__(self, cards: Iterable[Scorecard]) -> None:
         self.cards = tuple(sorted(cards, key=lambda card: -_mean_score(card)))
@@ -43,11 +48,11 @@ class Ranking:
         return f"{self.cards[0].legend} In the mean, a task that was not played counts as 0."
 
     def mean_score(self, agent: str) -> float:
-        """Over the tasks. One that the agent skipped or failed counts as 0, the score of chance."""
+        """The agent's mean over the tasks. A skipped or failed one counts as 0, like chance."""
         return _mean_score(self[agent])
 
     def rank(self, agent: str) -> int:
-        """From 1. Equal means share a rank."""
+        """The agent's place, where 1 is the best. Equal means share a rank."""
         own = self.mean_score(agent)
         return 1 + sum(_mean_score(card) > own for card in self.cards)
 

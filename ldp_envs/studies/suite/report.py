@@ -16,7 +16,10 @@ FILES = ("scorecard.csv", "seeds.csv", "scorecard.png", "report.html")
 
 
 def write_report(card: Scorecard | Ranking, out: str | Path) -> Path:
-    """Write `scorecard.csv`, `seeds.csv`, `scorecard.png` and `report.html`; returns the last."""
+    """Write a scorecard's or a ranking's files to the folder `out`, and return the page's path.
+
+    The files are `scorecard.csv`, `seeds.csv`, `scorecard.png` and the page, `report.html`.
+    """
     import pandas as pd
 
     if isinstance(card, Ranking):

@@ -38,16 +38,19 @@ def run_suite(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Scorecard:
-    """Score an agent on every task of a version, or on the named ones.
+    """Score an agent on every task of a version of the suite, or on the named ones.
 
     Args:
-        agent: As in `evaluate`, and so is `workers`.
+        agent: A name, a class or a factory, as in `evaluate`.
+        tasks: Their names, as a list or as one text with commas.
+        version: 1 for short and varied tasks, or 2 for long ones that need exploration.
         seeds: How many instances of each task to play, in place of the task's own number.
         seed: A secret whole number that draws fresh instances.
         observation: For the tasks on `PrivateBandit-v0`. It changes no instance and no reward.
         timeout: Seconds for each task, after which it fails. The agent runs in its own process.
         store: A folder that keeps finished tasks, so that another call with it resumes.
-        progress: Hears `(done, total)` after each task.
+        workers: Cores to use. By default all for a compiled agent, else one.
+        progress: A function that is called with `(done, total)` after each task.
     """
     run = Run(tasks, version, seeds, seed, observation, timeout, store, workers)
     return run.score(agent, progress, strict=True)

@@ -26,15 +26,19 @@ class Table(NamedTuple):
 
 @dataclass(frozen=True)
 class TaskScore:
-    """How one task went.
+    """How one task went: a row of a `Scorecard`.
 
     Attributes:
+        task: The `Task`.
         status: "played", "skipped" (the agent declined) or "failed".
-        score: The version's score, as `.value` and `.margin`; None unless played.
+        score: The score as `.value`, and half the width of its 95% interval as `.margin`. Higher is
+            better, and uniform play scores 0. It is None unless the task was played.
         regret: Mean regret at the horizon; None unless played.
         reason: Why the task was skipped or failed.
         regrets: Each seed's regret at the horizon; empty unless played.
         engine: "compiled" or "python", or "stored" if all the seeds came from the store.
+        measured: What uniform play and the reference agents did on these instances. Read it
+            through `best` and `greedy`.
     """
 
     task: Task
@@ -57,17 +61,20 @@ class TaskScore:
 
     @property
     def greedy(self) -> tuple[str, Score] | None:
-        """The same of the best tuned greedy rule. Version 1 has none."""
+        """The name and score of the best tuned greedy rule, or None in version 1."""
         return self.yardstick.greedy
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    """One agent's results. `card["local"]` is that task's row.
+    """One agent's results, from `run_suite`. `card["local"]` is that task's `TaskScore`.
 
     Attributes:
-        secret: Whether a secret seed drew the instances. The card does not hold it.
-        versions: Those of the packages that decide the numbers.
+        agent: The agent's name.
+        rows: A `TaskScore` for each task.
+        version: The version of the suite.
+        secret: Whether a secret seed drew the instances. The card does not hold that seed.
+        versions: The versions of the packages that decide the numbers, such as NumPy.
     """
 
     agent: str

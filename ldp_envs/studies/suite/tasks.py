@@ -20,7 +20,16 @@ VERSION = 1  # the default
 
 @dataclass(frozen=True)
 class Task:
-    """One environment, played once under each of the seeds 0 to `seeds` − 1."""
+    """One env of the suite, played once under each of the seeds 0 to `seeds` − 1.
+
+    Attributes:
+        name: What `--tasks` and a scorecard call it.
+        summary: A few words on the problem.
+        env_id: The id to give `gym.make`.
+        arguments: The keywords to give with it.
+        seeds: How many instances are played.
+        version: The version of the suite that has this task.
+    """
 
     name: str
     summary: str
@@ -30,6 +39,7 @@ class Task:
     version: int = VERSION
 
     def make(self) -> gym.Env:
+        """The task's env, to practise on."""
         return gym.make(self.env_id, **self.arguments)
 
     def with_arguments(self, **changed: object) -> "Task":
