@@ -1,9 +1,21 @@
 # %% [markdown]
-# # 8. Is this wrapper really private?
+# # 8. Is it really private?
 #
-# Five wrappers each claim ε = 1, and each has a bug. **Can we find the leaks without reading the
-# code?** An auditor feeds a wrapper one of two secrets many times, and looks for an event that is
-# more than e^ε times likelier under one of them.
+# Six wrappers each claim to release a reward at $\varepsilon = 1$. **Can we find which of them
+# leak, and how, without reading their code?** The claim says that for any two rewards $x$ and $x'$,
+# and any *event* $E$, such as "the release is above 1.5",
+#
+# $$P(E \mid x) \le e^\varepsilon \, P(E \mid x').$$
+#
+# One event that breaks this refutes it. An *auditor* picks two rewards, the *secrets*, and feeds
+# each to the wrapper many times. It uses half of these draws to look for a telling event, and
+# counts that event in the other half, so that a lucky find cannot fool it. From the counts it takes
+# a cautious low value $p$ for the larger chance and a cautious high value $q$ for the smaller. Then
+#
+# $$\varepsilon \ge \ln \frac{p}{q}.$$
+#
+# If that bound is above the claim, the auditor reports a *violation*. It accuses a sound wrapper at
+# most once in a million audits.
 
 # %%
 import inspect
@@ -13,66 +25,112 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import ldp_envs
-from ldp_envs.audit import audit_wrapper, broken
+from ldp_envs.audit import audit_agent, audit_wrapper, broken
+from ldp_envs.mechanisms import Laplace
+from ldp_envs.wrappers import PrivatizeReward
 
 ldp_envs.use_style()
-DRAWS = 20_000
-suspects = [
-    broken.HalfNoise,
-    broken.NoClipping,
-    broken.RegretInInfo,
-    broken.ReleasedTwice,
-    broken.EnvStream,
-]
+DRAWS = 10_000
+
+
+def sound(env):
+    return PrivatizeReward(env, Laplace(1.0))
+
+
+# One sound wrapper hides among those that are broken on purpose. Letters stand in for their names.
+classes = [getattr(broken, name) for name in sorted(broken.__all__)]
+wrappers = [sound, *(each for each in classes if issubclass(each, gym.Wrapper))]
+suspects = dict(zip("DBFAEC", wrappers, strict=True))
 
 # %%
 audits = {}
-for suspect in suspects:
-    audits[suspect.__name__] = audit_wrapper(suspect, epsilon=1.0, draws=DRAWS)
-    print(f"{suspect.__name__}: {audits[suspect.__name__]}\n")
+for letter in sorted(suspects):
+    audits[letter] = audit_wrapper(suspects[letter], epsilon=1.0, draws=DRAWS)
+    print(f"Suspect {letter}: {audits[letter]}\n")
 
 # %% [markdown]
-# All five are caught, each with the event that gives it away.
+# ## Read the evidence
 #
-# ## Mend one
-#
-# `NoClipping` was caught with a reward far outside [0, 1]. Here is its code, and a repair.
+# Five are caught, each with the event that gives it away. Take suspect A. The secrets lie far
+# outside $[0, 1]$, and its release lies just as far out, so the event always happens under one and
+# never under the other. Noise of scale $1 / \varepsilon$ hides a change of 1, but not a change of a
+# billion. So we guess that A forgets to *clip* the reward, which means to move it into $[0, 1]$.
+# Only now do we look, and mend it.
 
 # %%
-print(inspect.getsource(broken.NoClipping))
+print(inspect.getsource(suspects["A"]))
 
 
 class Mended(gym.RewardWrapper):
     def __init__(self, env, epsilon=1.0):
         super().__init__(env)
         self.scale = 1 / epsilon
-        self.noise = np.random.default_rng()  # fresh entropy, which nobody can guess
+        self.noise = np.random.default_rng()  # unseeded, so its audit varies a little
 
     def reward(self, reward):
         return min(max(reward, 0.0), 1.0) + self.noise.laplace(0, self.scale)
 
 
-audits["Mended"] = audit_wrapper(Mended, epsilon=1.0, draws=DRAWS)
-print(audits["Mended"])
+audits["A, mended"] = audit_wrapper(Mended, epsilon=1.0, draws=DRAWS)
+print(audits["A, mended"])
+
+# %% [markdown]
+# ## Audit an agent
+#
+# Some agents read raw rewards and add the noise themselves. Their claim is that the arms shown to
+# everyone else hide any one user's reward. This one tries each arm twice, and then plays
+#
+# $$\arg\max_a \; (S_a + \text{Laplace noise of scale } 1 / \varepsilon)$$
+#
+# for good, where $S_a$ is the sum of arm $a$'s rewards. A user moves one sum by at most 1, and the
+# sums are looked at once, so the idea is sound. Is the code? `audit_agent` plays many short
+# episodes that differ in one user's reward, and looks for an event in the later actions.
+
 
 # %%
+class LookOnce:
+    def __init__(self, env, seed=None, epsilon=1.0):
+        self.rng, self.epsilon = np.random.default_rng(seed), epsilon
+        self.n_arms = env.action_space.n
+        self.sums, self.t, self.best = np.zeros(self.n_arms), 0, 0
+
+    def act(self, obs):
+        if self.t < 2 * self.n_arms:
+            return self.t % self.n_arms
+        if self.t == 2 * self.n_arms:
+            self.best = np.argmax(self.sums + self.rng.laplace(0, 1 / self.epsilon))
+        return self.best
+
+    def update(self, obs, action, reward, next_obs):
+        self.sums[action] += min(max(reward, 0.0), 1.0)
+        self.t += 1
+
+
+audits["the agent"] = audit_agent(LookOnce, epsilon=1.0, horizon=7, draws=DRAWS)
+print(audits["the agent"])
+
+# %%
+figure, axes = plt.subplots(figsize=(7, 4))
 for name, audit in audits.items():
-    plt.barh(name, audit.epsilon_lower_bound, color="C3" if audit.violated else "C0")
-plt.axvline(1, color="black", linestyle=":", label="the claim")
-plt.gca().invert_yaxis()
-plt.gca().set(xlabel="ε is at least", title="What the audits prove")
-plt.legend()
-plt.savefig("08_audits.png")
+    axes.barh(name, audit.epsilon_lower_bound, color="C3" if audit.violated else "C0")
+axes.axvline(1, color="black", linestyle=":", label="the claim")
+axes.invert_yaxis()
+axes.set(xlabel="ε is at least", title="What the audits show")
+axes.legend(loc="center right")
+figure.savefig("08_audits.png")
 plt.show()
 
 # %% [markdown]
-# The mended wrapper's bound is below its claim. That is not a proof of privacy: the auditor says
-# only that it found no violation.
+# Five wrappers and the agent reach past the claim. The agent's choice follows one user's reward
+# every time, as if it had no noise. The bars of D and of the mended wrapper stop short of the
+# claim. That is no proof of privacy: an audit says only that it found no violation.
 #
 # ## Exercises
 #
-# 1. Mend the other four, and audit your repairs.
-# 2. `NoClipping` has no finite ε. Why is its bound finite? How does it change with `DRAWS`?
-# 3. `Mended` passes on whatever `info` it is given. Audit
+# 1. From the printed evidence alone, say what is wrong with B, C, E and F. Then check with
+#    `inspect.getsource`.
+# 2. Find the bug in `LookOnce`, mend it, and audit the repair.
+# 3. Suspect A has no finite ε. Why is its bound finite? How does it change with `draws`?
+# 4. `Mended` passes on whatever `info` it is given. Audit
 #    `lambda env: Mended(gym.wrappers.RecordEpisodeStatistics(env))`.
-# 4. Give `Mended` the fixed seed `default_rng(12345)`, and audit it. Who could remove its noise?
+# 5. To make `Mended` repeatable, a friend writes `default_rng(12345)`. Who can remove its noise?

@@ -1,7 +1,20 @@
 # %% [markdown]
 # # 9. Does PPO explore better than Thompson sampling?
 #
-# There are two fair ways to ask, with different answers. This lesson needs the `sb3` extra.
+# PPO (proximal policy optimisation, Schulman et al. 2017) is a general method of reinforcement
+# learning. Its *policy* is a neural network with weights $\theta$, which turns an observation $o$
+# into a chance $\pi_\theta(a \mid o)$ for each arm $a$. It plays for a while, and estimates each
+# action's *advantage* $A$: how much better things went after it than expected. Then it takes small
+# steps that make the actions with a positive advantage likelier:
+#
+# $$\theta \leftarrow \theta + \eta \, A \, \nabla_\theta \ln \pi_\theta(a \mid o).$$
+#
+# The number $\eta$ is the size of a step. "Proximal" means that PPO stops pushing on a chance that
+# has already moved far. The observation here sums up each arm's pulls and released rewards, so a
+# policy could learn a rule such as UCB.
+#
+# There are two fair ways to compare it with Thompson sampling, and they give different answers.
+# This lesson needs the `sb3` extra, which installs stable-baselines3.
 
 # %%
 import gymnasium as gym
@@ -15,7 +28,6 @@ from ldp_envs.sb3 import Pretrained, as_vec_env, regret_while_learning
 
 ldp_envs.use_style()
 torch.set_num_threads(1)
-figure, (left, right) = plt.subplots(1, 2, figsize=(12, 4.2))
 
 # %% [markdown]
 # ## Regret while learning
@@ -24,24 +36,25 @@ figure, (left, right) = plt.subplots(1, 2, figsize=(12, 4.2))
 
 # %%
 HORIZON = 2048
-env = gym.make("PrivateBandit-v0", means=[0.9, 0.7, 0.5, 0.3, 0.1], epsilon=1.0, horizon=HORIZON)
+means = [0.9, 0.7, 0.5, 0.3, 0.1]
+env = gym.make("PrivateBandit-v0", means=means, shuffle=True, epsilon=1.0, horizon=HORIZON)
 learning = {
     "Uniform": ldp_envs.evaluate(env, Uniform, 10, engine="python"),
     "PPO": regret_while_learning(env, PPO, seeds=3, n_steps=128, n_epochs=4, gamma=0),
     "Thompson": ldp_envs.evaluate(env, Thompson, 20, engine="python"),
 }
-for name, result in learning.items():
-    print(result)
-    result.plot(left, label=name)
-left.set_title("While learning one problem, from step 0")
+print(*learning.values(), sep="\n")
 
 # %% [markdown]
-# PPO has several times Thompson's regret.
+# PPO has several times Thompson sampling's regret. It must learn from scratch that rewarded arms
+# are worth repeating, while Thompson sampling was built knowing what a bandit is.
 #
 # ## Train, then test on unseen problems
 #
 # Now every episode has five new arms, so there is no best arm to memorise. PPO trains on more than
-# a thousand such episodes, free of charge, and is then tested on others.
+# a thousand such episodes, free of charge, and is then tested on others. The recipe's
+# `gamma` says how much later rewards count, which is what can make exploring worth its while. We
+# add a simple baseline, which tries each arm five times and then always plays the best average.
 
 
 # %%
@@ -61,20 +74,32 @@ agents = {"Thompson": Thompson, "Greedy, 5 tries": PatientGreedy, "PPO": Pretrai
 tested = {
     name: ldp_envs.evaluate(env, agent, TESTS, engine="python") for name, agent in agents.items()
 }
-for name, result in tested.items():
-    print(result)
-    result.plot(right, label=name)
+print(*tested.values(), sep="\n")
+gaps = {name: ldp_envs.compare(tested["PPO"], tested[name]) for name in list(agents)[:2]}
+print(*gaps.values(), sep="\n")
+
+# %%
+figure, (left, right) = plt.subplots(1, 2, figsize=(12, 4.2))
+for axes, results in [(left, learning), (right, tested)]:
+    for name, result in results.items():
+        result.plot(axes, label=name, **({"color": "C3", "ls": "--"} if name == "PPO" else {}))
+left.set_title("While learning one problem, from step 0")
 right.set_title("After training, on unseen problems")
 figure.savefig("09_ppo.png")
 plt.show()
 
 # %% [markdown]
-# Trained PPO has caught up with Thompson sampling. But a greedy rule that needs no training does at
-# least as well: in 200 steps, Thompson sampling explores too much. Always show simple baselines.
+# On the left, PPO stays nearer to uniform play than to Thompson sampling. On the right, trained PPO
+# is ahead of Thompson sampling: its curve ends lower. But so does that of the greedy rule, which
+# needs no training, and the printed difference between those two is within its margin. In 200 steps
+# Thompson sampling explores too much, as it did in lesson 6, and PPO has learned to explore less.
+# Without the simple baseline, we might have believed that it had found something deep.
 #
 # ## Exercises
 #
-# 1. Train on one fixed problem (`instance_seed=0`) and test on it. Why is the result meaningless?
-# 2. Test the trained policy at `horizon=5000`. Who wins now?
-# 3. Test it at ε = 0.25 and at ε = 4, without training again.
-# 4. Compare `Pretrained(model, deterministic=True)` with the sampled actions used here.
+# 1. Train for 30,000 steps on one fixed problem, `means=[0.3, 0.1, 0.9, 0.2, 0.4]`, and test the
+#    likeliest actions on it. Why is the result meaningless? Test again with `shuffle=True`.
+# 2. Test the lesson's trained policy at `horizon=2000`, without training again. Does it keep its
+#    lead over Thompson sampling?
+# 3. Compare `Pretrained(model, deterministic=True)`, which always plays the policy's likeliest arm,
+#    with the sampled actions used here. Look at the worst runs as well as the mean.
