@@ -85,6 +85,23 @@ def test_no_row_is_lost_without_a_header(save, text):
     assert labels(load_labelled(save(text), "column 3")) == ["t", "w", "t"]
 
 
+@pytest.mark.parametrize(
+    ("text", "column", "first"),
+    [
+        ("7 12 0\n1 -3 5\n", "column 1", ("7", "1")),
+        ("oak,,t\nelm,low,w\noak,low,t\n", "column 3", ("oak", "elm", "oak")),
+        ("oak,low,t\nelm,low,w\noak,tall,t\n", None, ("oak", "elm", "oak")),
+    ],
+    ids=["spaces, label first", "a gap in the first row", "no column asked for"],
+)
+def test_a_first_row_of_data_is_recognised(save, text, column, first):
+    assert read_table(save(text), column).column("column 1").values == first
+
+
+def test_no_row_changes_the_separator_of_a_declared_header(save):
+    assert read_table(save("y\nu;y\nv;y\n"), "y", header=True).column("y").values == ("u;y", "v;y")
+
+
 def test_a_header_that_cannot_be_told_from_data_names_the_option(save):
     path = save("oak,t\nelm,w\nash,w\n")
     with pytest.raises(ValueError, match="header=False"):
@@ -93,7 +110,9 @@ def test_a_header_that_cannot_be_told_from_data_names_the_option(save):
     assert read_table(save("2020,2030\n5,6\n"), header=True).columns == ("2020", "2030")
 
 
-@pytest.mark.parametrize("text", ["0.5,9,0\n0.7,2,1\n0.1,4,0\n", "0.5,2,0\n0.7,9,1\n0.1,4,0\n"])
+@pytest.mark.parametrize(
+    "text", ["0.5,9,0\n0.7,2,1\n0.1,4,0\n", "0.5,2,0\n0.7,9,1\n0.1,4,0\n", "5,9,u\n7,2,v\n1,4,w\n"]
+)
 def test_a_number_as_the_label_picks_no_row_of_data(save, text):
     with pytest.raises(ValueError, match="'column 3' if you count from 0"):
         load_labelled(save(text), 2)
