@@ -116,7 +116,7 @@ for name, audit in audits.items():
 axes.axvline(1, color="black", linestyle=":", label="the claim")
 axes.invert_yaxis()
 axes.set(xlabel="ε is at least", title="What the audits show")
-axes.legend(loc="center right")
+axes.legend(loc="center right", bbox_to_anchor=(1, 0.62))
 figure.savefig("08_audits.png")
 plt.show()
 
