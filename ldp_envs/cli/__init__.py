@@ -1,5 +1,6 @@
 """The `ldp-envs` command: one file a command, which parses and prints and computes nothing."""
 
+import functools
 import os
 import sys
 import warnings
@@ -48,7 +49,8 @@ def _run(args: list[str]) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: errors.print(f"warning: {message}")
+            print_once = functools.cache(errors.print)
+            warnings.showwarning = lambda message, *_, **__: print_once(f"warning: {message}")
             return app(args, prog_name="ldp-envs", standalone_mode=False) or 0
     except KeyboardInterrupt:
         return 130

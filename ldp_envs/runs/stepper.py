@@ -55,10 +55,10 @@ class Stepper:
 
 def stepper_for(env: gym.Env) -> Stepper | None:
     """None unless all of the env is ours, as only then are the numbers sure to be the same."""
-    plain = isinstance(env, PrivateEnv) and is_ours(type(env)) and not is_switched_off()
-    if not plain or not isinstance(env.action_space, gym.spaces.Discrete):
+    if not isinstance(env, PrivateEnv) or not is_ours(type(env)) or is_switched_off():
         return None
-    assert isinstance(env, PrivateEnv)
+    if env.render_mode or not isinstance(env.action_space, gym.spaces.Discrete):
+        return None
     try:
         survey = jit.Survey(_Pipeline.call, (pipeline := _Pipeline(env),))
         return Stepper(env, pipeline, survey) if survey.all_ours else None
