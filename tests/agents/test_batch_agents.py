@@ -81,6 +81,7 @@ def test_secure_aggregation_matches_a_curator_and_shuffling_does_not_lock_on():
     ],
 )
 @pytest.mark.parametrize("epsilon", [0.5, math.inf])
+@pytest.mark.slow
 def test_both_engines_agree(agent, trust, epsilon):
     env = bandit(trust, [0.9, 0.5, 0.1], 1500, epsilon=epsilon, rewards="beta")
     fast, slow = (evaluate(env, agent, 2, engine=e, workers=1) for e in ("compiled", "python"))

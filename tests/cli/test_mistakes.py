@@ -137,6 +137,7 @@ def test_a_rows_trust_is_its_guarantees():
     assert cells.trust.tolist() == ["joint", "local", "none", "none"]
 
 
+@pytest.mark.slow
 def test_a_console_without_greek_gets_words():
     script = (
         "import gymnasium as gym, ldp_envs\n"

@@ -7,6 +7,7 @@ import runpy
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import ldp_envs
 from ldp_envs.jit import accepted, draws
@@ -16,6 +17,7 @@ EXAMPLE = ROOT / "examples" / "own_parts.py"
 PAGE = (ROOT / "docs" / "extending.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_four_parts_are_compiled_vectorised_swept_and_audited():
     names = runpy.run_path(str(EXAMPLE), run_name="__main__")
     local, central = names["results"]

@@ -108,6 +108,7 @@ def test_regret_is_counted_from_the_means_before_each_pull():
     ("name", "agent", "privacy"),
     [("Slots-v0", DPKLUCB, {"trust": "central"}), ("Sides-v0", LinUCB, {"context_epsilon": 4.0})],
 )
+@pytest.mark.slow
 def test_a_marked_problem_compiles_to_the_same_regret(name, agent, privacy):
     env = gym.make(name, **privacy)
     fast, slow = (evaluate(env, agent, 2, engine=e, workers=1) for e in ("compiled", "python"))
@@ -159,7 +160,8 @@ def test_a_notebooks_class_is_vectorised_and_reaches_a_process_without_the_id():
     assert gym.make_vec("Other-v0", 2).reset(seed=0)[0].shape == (2, 7)
     Local.__module__ = "__main__"
     Local.__bases__ = (Problem,)
-    Local.start, Local.pull = lambda self, obs: None, lambda self, action, obs: self.rng.random()
+    Local.start = lambda self, obs: self.means.fill(0.5)
+    Local.pull = lambda self, action, obs: self.rng.random()
     code = (
         "import pickle, sys; env = pickle.load(sys.stdin.buffer); env.reset(seed=0); "
         "print([env.step(0)[1] for _ in range(10)])"

@@ -25,7 +25,10 @@ def files(tmp_path, monkeypatch):
 @pytest.fixture
 def run(capsys):
     def run(options, file="d.csv"):
-        status = main(f"histogram {file} --column drink --epsilon 1 --out o {options}".split())
+        usual = [
+            each for each in ("--column drink", "--epsilon 1") if each.split()[0] not in options
+        ]
+        status = main(f"histogram {file} {' '.join(usual)} --out o {options}".split())
         return status, *capsys.readouterr()
 
     return run

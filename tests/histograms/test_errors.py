@@ -46,6 +46,7 @@ def test_closed_forms_match_the_reference_in_any_order(case):
 
 
 @every_case
+@pytest.mark.slow
 def test_weighted_optimal_reaches_the_best_known_error(case):
     weights = np.random.default_rng(1).permutation(FAMILIES[case.weights])
     error = WeightedOptimal(case.epsilon, weights).expected_error(weights)

@@ -69,6 +69,7 @@ def test_without_privacy_the_report_is_the_truth(name):
     assert ldp_envs.feedback(env).noise_variance == 0
 
 
+@pytest.mark.slow
 def test_the_reference_scores():
     leader = ldp_envs.evaluate(survey(), FollowTheLeader, seeds=3000)
     assert leader.engine == "compiled"
@@ -79,6 +80,7 @@ def test_the_reference_scores():
 
 
 @pytest.mark.parametrize(("name", "agent"), [("krr", FollowTheLeader), ("weighted-optimal", UCB)])
+@pytest.mark.slow
 def test_both_engines_agree(name, agent):
     env = survey(mechanism=name)
     slow, fast = (ldp_envs.evaluate(env, agent, 3, engine=e) for e in ("python", "compiled"))

@@ -200,7 +200,7 @@ def test_a_seeded_episode_is_as_released(name):
         assert now[part] == pytest.approx(numbers, rel=1e-9), part
 
 
-@pytest.mark.parametrize("engine", ["python", "compiled"])
+@pytest.mark.parametrize("engine", ["python", pytest.param("compiled", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("agent", PLAYS)
 def test_seeded_regret_is_as_released(agent, engine):
     names = PLAYS[agent]

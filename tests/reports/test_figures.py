@@ -114,6 +114,7 @@ def test_a_guarantee_that_vary_changes_is_stated_for_each_setting(cell):
     assert lines == ["At delta = 0.1, ε = 1: A", "At delta = 0.2, ε = 1: B"]
 
 
+@pytest.mark.slow
 def test_the_example_gives_vector_figures_and_a_table(tmp_path):
     example, out = ROOT / "examples" / "central_privacy.toml", str(tmp_path)
     assert main(["run", str(example), "--horizon", "2000", "--seeds", "3", "--out", out]) == 0

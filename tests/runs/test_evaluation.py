@@ -114,6 +114,7 @@ def test_two_compiled_classes_of_one_name_keep_their_own_code():
     assert regrets == [0, 10]
 
 
+@pytest.mark.slow
 def test_an_edited_agent_never_runs_from_a_stale_cache(tmp_path):
     copy = tmp_path / "ldp_agents"
     shutil.copytree(Path(ldp_agents.__file__).parent, copy)

@@ -92,6 +92,7 @@ class Slow:
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.slow
 def test_ctrl_c_stops_a_pool_of_processes_without_waiting_for_its_pieces(tmp_path):
     (tmp_path / "slow.py").write_text(SLOW)
     options = "run --agents slow:Slow --epsilon 1 --horizon 1e5 --seeds 30 --workers 2"

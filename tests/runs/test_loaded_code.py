@@ -147,6 +147,7 @@ def test_a_patch_to_one_of_our_agents_is_noticed(monkeypatch):
     assert regrets("uniform") == [80]
 
 
+@pytest.mark.slow
 def test_a_key_is_the_same_in_every_process_and_after_compiling():
     top = (
         "import dataclasses, enum, functools, logging, re, threading, numba, numpy as np\n"

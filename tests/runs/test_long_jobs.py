@@ -75,6 +75,7 @@ def test_an_agent_cannot_erase_its_regret(last):
 @pytest.mark.parametrize(
     ("name", "agent"), [("PrivateBandit-v0", "ucb"), ("PrivateLinearBandit-v0", "linucb")]
 )
+@pytest.mark.slow
 def test_fixed_sizes_give_the_same_numbers(name, agent, monkeypatch):
     for n_arms in (3, 10) if agent == "ucb" else (10,):
         env = gym.make(name, n_arms=n_arms, horizon=5000)

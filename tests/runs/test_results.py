@@ -64,6 +64,9 @@ def test_pulls_are_those_that_a_users_problem_received():
         def __init__(self, horizon=20):
             super().__init__(3, horizon)
 
+        def start(self, obs):
+            self.means[:] = 0
+
         def pull(self, action, obs):
             return 0.0
 

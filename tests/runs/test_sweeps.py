@@ -161,6 +161,7 @@ def start(folder, epsilons, horizon):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_numbers(tmp_path, played, name, status):
     with start(tmp_path, "1,2,3,4", 3_000_000) as process:
         while not pieces_in(tmp_path) and process.poll() is None:
@@ -173,6 +174,7 @@ def test_a_stopped_run_resumes_to_the_same_numbers(tmp_path, played, name, statu
     assert_frame_equal(resumed, sweep(**settings))
 
 
+@pytest.mark.slow
 def test_two_runs_share_a_folder(tmp_path):
     with start(tmp_path, "1,2", 1000) as first, start(tmp_path, "2,3", 1000) as second:
         assert [(run.communicate(), run.returncode)[1] for run in (first, second)] == [0, 0]
