@@ -1,6 +1,7 @@
 """The `ldp-envs` command: one file a command, which parses and prints and computes nothing."""
 
 import functools
+import gc
 import os
 import sys
 import warnings
@@ -36,6 +37,8 @@ for _command in (*app.registered_commands, *reproduce.app.registered_commands):
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Any error becomes one line."""
+    if args is None:  # the process is ours
+        gc.set_threshold(100_000)  # importing and compiling make many objects, and little garbage
     status = _run(list(sys.argv[1:] if args is None else args) or ["--help"])
     if args is None and status == 130 and threads_linger():  # Python would wait for them
         sys.stdout.flush()

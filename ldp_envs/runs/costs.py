@@ -24,7 +24,7 @@ def seconds_per_seed(play: Callable[[int, int], object], horizon: int, seeds: in
         """The cost of one more unit, from the first size at which it stands out."""
         size, extra = 1, 0.0
         while size < most and extra < _ENOUGH + 2 * setup:
-            size = min(4 * size, most)
+            size = min((16 if setup + extra < _ENOUGH / 3 else 4) * size, most)
             own, wall = run(size)
             if own - setup >= _ENOUGH + 2 * setup or size == most or wall > _PATIENCE:
                 own, wall = min((own, wall), run(size))  # one may have compiled, or freed memory

@@ -59,6 +59,11 @@ def fingerprint(root: object, ignoring: object = None) -> str:
     return digest.hexdigest()[:32]
 
 
+@functools.lru_cache(maxsize=4096)
+def _steps_of(code: CodeType) -> list[dis.Instruction]:
+    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+
+
 def is_installed(file: str) -> bool:
     return file.startswith(_INSTALLED) or "-packages" in file
 
@@ -130,7 +135,7 @@ class _Walk:
         for code in nested_code(function.__code__):
             if {"globals", "eval", "exec"} & set(code.co_names):
                 yield _public(space)
-            steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+            steps = _steps_of(code)
             for i, step in enumerate(steps):
                 if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in space:
                     yield space[step.argval] if step.argval != "__name__" else None
