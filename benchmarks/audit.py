@@ -1,13 +1,14 @@
 """The auditor's power and speed, and the table of claimed against measured ε.
 
 Run `python benchmarks/audit.py`, or add `power`, `table` or `agents` for one part.
-Times are CPU time.
+Names after `agents` choose among the agents. Times are CPU time.
 """
 
 import functools
 import inspect
 import sys
 import time
+from collections.abc import Sequence
 
 from ldp_envs.audit import audit_agent, audit_wrapper, broken
 from ldp_envs.audit.targets import NAMES, audit_named, own_noise_agents
@@ -16,7 +17,15 @@ from ldp_envs.runs.agents import find_agent
 from ldp_envs.wrappers import PrivatizeReward
 
 AUDITS = 20
+TABLE_DRAWS = 20_000
 AGENT_DRAWS = 6000
+# Gaussian noise takes more draws to show, and a device's reports are quick to draw.
+MORE_DRAWS = {
+    "adac-ucb": 20_000,
+    "joint-linucb": 30_000,
+    "ldp-sgd": 100_000,
+    "local-linucb": 100_000,
+}
 BROKEN_WRAPPERS = [name for name in broken.__all__ if not name.endswith("Agent")]
 BROKEN_AGENTS = {"FreshNoiseAgent": 3000, "SharedNoiseAgent": 3000, "HalfNoiseAgent": 30_000}
 # At the paper's constants, this agent heeds no reward for a million steps.
@@ -45,45 +54,46 @@ def power() -> bool:
 def table() -> bool:
     honest = {}
     for name in NAMES:
-        found = honest[name] = audit_named(name, 1.0, 1e-5)
-        print(f"{name:18} claims 1, measured {found.epsilon_lower_bound:.3f}", flush=True)
+        found = honest[name] = audit_named(name, 1.0, 1e-5, draws=TABLE_DRAWS)
+        print(f"{name:18} claims 1, measured {found.epsilon_lower_bound:.4f}", flush=True)
     caught = 0
     for name in BROKEN_WRAPPERS:
-        found = audit_wrapper(getattr(broken, name), 1.0)
+        found = audit_wrapper(getattr(broken, name), 1.0, draws=TABLE_DRAWS)
         caught += found.violated
-        print(f"{name:18} claims 1, measured {found.epsilon_lower_bound:.3f}", flush=True)
+        print(f"{name:18} claims 1, measured {found.epsilon_lower_bound:.4f}", flush=True)
     flagged = sum(found.violated for found in honest.values())
-    least = min(honest[name].epsilon_lower_bound for name in ("laplace", "rr"))
+    least = min(audit_named(name, 1.0).epsilon_lower_bound for name in ("laplace", "rr"))
     return (
         report(f"broken wrappers caught: {caught}", "all 5", caught == len(BROKEN_WRAPPERS))
         & report(f"shipped ones flagged: {flagged}", "0", not flagged)
-        & report(f"honest Laplace and randomised response: {least:.3f}", "0.9", least >= 0.9)
+        & report(f"honest Laplace and rr, default draws: {least:.3f}", "0.9", least >= 0.9)
     )
 
 
-def agents() -> bool:
-    def violated(name: str, factory: object, **options: float) -> bool:
-        start = time.process_time()
-        found = audit_agent(factory, 1.0, **options)
-        bound, seconds = found.epsilon_lower_bound, time.process_time() - start
-        print(f"{name:18} claims 1, measured {bound:.3f} in {seconds:.0f} s", flush=True)
-        return found.violated
-
-    flagged = 0
-    for name in own_noise_agents():
-        factory = functools.partial(find_agent(name), **SOONER.get(name, {}))
-        needs_delta = "delta" in inspect.signature(factory).parameters
-        flagged += violated(
-            name, factory, draws=AGENT_DRAWS, **({"delta": 1e-5} if needs_delta else {})
+def agents(names: Sequence[str] = ()) -> bool:
+    met = True
+    for name in names or [*own_noise_agents(), *BROKEN_AGENTS]:
+        is_broken, start = name in BROKEN_AGENTS, time.process_time()
+        kind = getattr(broken, name) if is_broken else find_agent(name)
+        factory = functools.partial(kind, **SOONER.get(name, {}))
+        draws = (MORE_DRAWS | BROKEN_AGENTS).get(name, AGENT_DRAWS)
+        delta = 1e-5 if "delta" in inspect.signature(factory).parameters else None
+        found = audit_agent(factory, 1.0, delta=delta, draws=draws)
+        met &= report(
+            f"{name:18} claims 1, measured {found.epsilon_lower_bound:.4f} with {draws:,} draws "
+            f"in {time.process_time() - start:.0f} s",
+            "flagged" if is_broken else "not flagged",
+            found.violated == is_broken,
         )
-    caught = sum(violated(n, getattr(broken, n), draws=d) for n, d in BROKEN_AGENTS.items())
-    met = report(f"broken agents caught: {caught}", "all 3", caught == len(BROKEN_AGENTS))
-    return met & report(f"shipped agents flagged: {flagged}", "0", not flagged)
+    return met
 
 
 def main() -> int:
     parts = {"power": power, "table": table, "agents": agents}
-    results = [parts[name]() for name in sys.argv[1:] or parts]
+    if sys.argv[1:2] == ["agents"]:
+        results = [agents(sys.argv[2:])]
+    else:
+        results = [parts[name]() for name in sys.argv[1:] or parts]
     return 0 if all(results) else 1
 
 

@@ -130,7 +130,8 @@ class StreamSearch:
         if users.count < _FEW:
             gaps, places = {-1.0, 0.0, 1.0}, {0, 1}
         if choice and (not known or users.count <= _SHORT or choice.user > _FEW):
-            gaps |= {self._tune(users, choice, chance) for chance in _CHANCES}
+            if users.count >= _FEW:
+                gaps |= {self._tune(users, choice, chance) for chance in _CHANCES}
             places |= {choice.user - 1, choice.user * 3 // 4, choice.user // 2}
             if users.count > choice.user + _SHORT:  # one trial alone plays the whole episode
                 yield self._trial(users, targets, 0, choice)
@@ -155,10 +156,17 @@ class StreamSearch:
     ) -> Trial:
         start = max(place + 1, choice.user - 2 if choice else 0)
 
-        def draw(target: Target, count: int, seed: int) -> Fields:
-            tables = self.player.actions(users.script_with(target, place), count, seed)
-            views = [_view(table, place, start) for table in tables]
-            return {name: np.concatenate([view[name] for view in views]) for name in views[0]}
+        def draw(order: np.ndarray, seed: int) -> Fields:
+            views = [
+                _view(table, place, start)
+                for which, target in enumerate(targets)
+                for table in self.player.actions(
+                    users.script_with(target, place), int(np.sum(order == which)), 2 * seed + which
+                )
+            ]
+            # Each episode has an agent of its own, so one script can be played after the other.
+            rows = np.argsort(np.argsort(order, kind="stable"))
+            return {name: np.concatenate([view[name] for view in views])[rows] for name in views[0]}
 
         slowness = 1 if users.count <= _SHORT else 3
         return Trial(targets, draw, f"user {place + 1:,}", slowness, str(users))

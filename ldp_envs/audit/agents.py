@@ -12,7 +12,7 @@ from ldp_envs.audit.actions import HORIZONS, StreamSearch
 from ldp_envs.audit.claim import read_claim
 from ldp_envs.audit.episodes import Player, Stage
 from ldp_envs.audit.knockout import strongest
-from ldp_envs.audit.verdict import FALSE_ALARM, Audit, check_secrets, check_test, run_trials
+from ldp_envs.audit.verdict import FALSE_ALARM, Audit, Trial, check_secrets, check_test, run_trials
 from ldp_envs.checks import check_choice, check_count, check_epsilon, check_flag, check_number
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.feedback import Context
@@ -92,18 +92,25 @@ def audit_agent(
     rng = Stream("audit-search", seed).rng
     search = StreamSearch(player, (low, high), secret_context, rng)
     trials = search.trials(contexts or (None,), horizons)
+    if draws is not None:
+        trials = [trial._replace(slowness=1) for trial in trials]
     notes = list(search.notes)
     if devices.has_device(agent) and stated.trust in ("local", "none"):
         wider = [replace(context, dim=devices.DIM) for context in contexts]
         stages = [Stage(horizon or _HORIZON, context) for context in wider or (None,)]
         reports = devices.device_trials(player, stages, (low, high), secret_context and bool(wider))
-        trials += [t.with_low_bits() if check_flag("low_bits", low_bits) else t for t in reports]
+        if check_flag("low_bits", low_bits):
+            reports = map(Trial.with_low_bits, reports)
+        # If the halves are all there is, actions show no more than reports, so they get less of
+        # the search. Apart, a report cannot be knocked out by the luck of a hundred streams.
+        trials = [
+            strongest(list(reports), claim, most, rng),
+            strongest(trials, claim, most // 10, rng),
+        ]
     elif stated.trust == "local":
         notes.append("the agent has no device and server, so only its actions were audited.")
     if contexts and not secret_context:
         notes.append('contexts were taken to be public; see channel="reward and observation".')
-    if draws is not None:
-        trials = [trial._replace(slowness=1) for trial in trials]
 
     found = run_trials([strongest(trials, claim, most, rng)], claim, seed, most, false_alarm)
     if found.violated and "epsilon" not in getattr(player.factory, "keywords", ()):

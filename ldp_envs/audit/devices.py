@@ -14,6 +14,7 @@ from ldp_envs.audit.records import Fields, Recorder
 from ldp_envs.audit.verdict import FAR, Trial
 
 DIM = 3  # of the features
+_USERS = 50  # served by one agent, since building it takes longer than writing a report
 _HUGE = 1.7e308  # finite, but its product with some contexts is not
 
 
@@ -67,9 +68,8 @@ def device_trials(
     for stage in stages:
         for (name, model), users in itertools.product(_models(player, stage).items(), pairs):
             setting = f"the device's report was audited, under {name}."
-            yield Trial(
-                users, functools.partial(_reports, player, stage, model), "the user", 1, setting
-            )
+            draw = functools.partial(_reports, player, stage, model, users)
+            yield Trial(users, draw, "the user", 1, setting)
 
 
 def _models(player: Player, stage: Stage) -> dict[str, object]:
@@ -90,19 +90,19 @@ def _models(player: Player, stage: Stage) -> dict[str, object]:
 
 
 def _reports(
-    player: Player, stage: Stage, model: object, user: User, count: int, seed: int
+    player: Player, stage: Stage, model: object, users: Sequence[User], order: np.ndarray, seed: int
 ) -> Fields:
-    recorder, obs, model = (
-        Recorder(),
-        stage.observation(np.array(user.features)),
-        copy.deepcopy(model),
-    )
+    recorder, model = Recorder(), copy.deepcopy(model)
+    inputs = [(stage.observation(np.array(user.features)), user.reward) for user in users]
+    agents = player.agents(stage, len(order), seed)
     with np.errstate(all="ignore"):
-        for built in player.agents(stage, count, seed):
-            agent = cast(LocalAgent, built)
+        for served, which in enumerate(order):
+            if served % min(_USERS, stage.horizon) == 0:
+                agent = cast(LocalAgent, next(agents))
+            obs, reward = inputs[which]
             try:
                 arm = agent.device.pick_arm(model, obs.copy())
-                agent.device.write_report(model, obs.copy(), arm, user.reward, agent.report)
+                agent.device.write_report(model, obs.copy(), arm, reward, agent.report)
             except (ValueError, ArithmeticError):  # the server sees that no report came
                 recorder.note("an error", True)
             else:

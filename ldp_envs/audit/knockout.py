@@ -11,7 +11,6 @@ import numpy as np
 
 from ldp_envs.audit.claim import Claim
 from ldp_envs.audit.events import find_event, wilson
-from ldp_envs.audit.records import as_table
 from ldp_envs.audit.verdict import Trial
 
 _FEWEST = 100  # draws for each secret in the first round
@@ -30,8 +29,7 @@ def strongest(trials: Sequence[Trial], claim: Claim, draws: int, rng: np.random.
 def _promise(trial: Trial, claim: Claim, each: int, draws: int, rng: np.random.Generator) -> float:
     """The level that a trial may show. Each half of its draws counts the other half's event."""
     half = max(each // trial.slowness, _FEWEST) // 2
-    samples = [trial.draw(secret, 2 * half, int(rng.integers(2**30))) for secret in trial.secrets]
-    names, table = as_table(*samples)
+    names, table = trial.sample(2 * half, rng)
     if not names:  # nothing varies, so even an unlucky rival has more promise
         return -math.inf
     halves = table[:, :, :half], table[:, :, half:]

@@ -1,6 +1,7 @@
 """Audits of mechanisms on their own, with no environment."""
 
 import copy
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -44,27 +45,28 @@ def audit_mechanism(
     claim = read_claim(epsilon, delta, gaussian, Guarantee((known.cost("input"),)))
     ours, counts = known is mechanism, isinstance(known, TreeCounter)
 
-    def draw(secret: Any, count: int, seed: int) -> Fields:
+    def draw(pair: tuple[Any, Any], order: np.ndarray, seed: int) -> Fields:
         rng = np.random.default_rng(seed)
         if ours and not counts:  # ours take all the draws at once
-            releases = mechanism.privatize(np.full((count, *np.shape(secret)), secret), rng)
-            columns = releases.reshape(count, -1).T.astype(float)
+            releases = mechanism.privatize(np.array(pair)[order], rng)
+            columns = releases.reshape(len(order), -1).T.astype(float)
             if len(columns) == 1:
                 return {"release": columns[0]}
             return {f"release[{i}]": column for i, column in enumerate(columns)}
         recorder = Recorder()
-        given = np.array(secret) if isinstance(known, VectorMechanism) else secret
-        for _ in range(count):
+        for which in order:
+            secret = np.array(pair[which]) if isinstance(known, VectorMechanism) else pair[which]
             if isinstance(known, TreeCounter):  # it has a memory, so each draw takes a copy
                 stream = [secret] + [known.low] * (min(known.horizon, _ITEMS) - 1)
                 recorder.note("release", copy.deepcopy(mechanism).privatize(stream, rng))
             else:
-                recorder.note("release", mechanism.privatize(given, rng))
+                recorder.note("release", mechanism.privatize(secret, rng))
             recorder.end_draw()
         return recorder.fields()
 
     pairs = _pairs(known, clips=ours) if secrets is None else [check_secrets(secrets)]
-    trials = [Trial(pair, draw, slowness=5 if counts else 1) for pair in pairs]
+    slowness = 5 if counts else 1
+    trials = [Trial(pair, functools.partial(draw, pair), slowness=slowness) for pair in pairs]
     return run_trials(trials, claim, seed, draws, false_alarm, low_bits)
 
 

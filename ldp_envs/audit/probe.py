@@ -19,29 +19,37 @@ _STEP_NAMES = [[f"step{t + 1}.{part}" for part in _PARTS] for t in range(_LONGES
 class Probe(gym.Env[np.ndarray, Any]):
     """One user a step, whose value is their observation before the step, their reward, or both.
 
+    An episode plays `streams[self.which]`, so that one wrapper can be shown both secrets.
     Its `info` is empty, and it does not keep to its space's bounds. The channel that carries no
     values shows 0, or with `coins` the env's own "uniform" or "normal" random draws. These are
     public, as a real env's contexts are, and give away any noise that comes from the same seed.
     """
 
     def __init__(
-        self, values: Sequence[float], channel: str, space: gym.Space, coins: str | None = None
+        self,
+        streams: Sequence[Sequence[float]],
+        channel: str,
+        space: gym.Space,
+        coins: str | None = None,
     ) -> None:
         self.observation_space, self.action_space = space, gym.spaces.Discrete(2)
-        self.feedback = Feedback(len(values))
+        self.feedback = Feedback(len(streams[0]))
         self._channel, self._coins, self._step = channel, coins, 0
-        blank = [0.0] * len(values)
-        shown = values if "observation" in channel else blank
-        self._observations: list[Any] = [
-            np.full(space.shape or (), value, space.dtype)[()] for value in (*shown, 0.0)
-        ]
-        self._rewards = [float(value) for value in (values if "reward" in channel else blank)]
+        self.which, self._episodes = 0, [self._episode(values) for values in streams]
+        self._observations, self._rewards = self._episodes[0]
+
+    def _episode(self, values: Sequence[float]) -> tuple[list[Any], list[float]]:
+        blank, space = [0.0] * len(values), self.observation_space
+        shown = values if "observation" in self._channel else blank
+        observations = [np.full(space.shape or (), x, space.dtype)[()] for x in (*shown, 0.0)]
+        return observations, [float(x) for x in (values if "reward" in self._channel else blank)]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, object] | None = None
     ) -> tuple[np.ndarray, dict[str, object]]:
         if seed is not None:
             super().reset(seed=seed)
+        self._observations, self._rewards = self._episodes[self.which]
         if self._coins:
             self._toss(len(self._observations))
         self._step = 0
@@ -73,13 +81,14 @@ def record(env: gym.Env, episodes: int, seed: int, reseed: bool = False) -> Fiel
 
 
 def record_each(envs: Iterable[gym.Env], seed: int, reseed: bool) -> Fields:
-    """As `record`, with one episode of each env."""
-    recorder = Recorder()
+    """As `record`, with an episode for each item of `envs`. Each env's first one is seeded."""
+    recorder, started = Recorder(), set()
     note = recorder.note
     for episode, env in enumerate(envs):
         if not episode:
             action = first_action(env.action_space)
-        obs, info = env.reset(seed=seed + episode if reseed or not episode else None)
+        obs, info = env.reset(seed=seed + episode if reseed or id(env) not in started else None)
+        started.add(id(env))
         note("reset.obs", obs)
         note("reset.info", info)
         for obs_name, reward_name, terminated_name, truncated_name, info_name in _STEP_NAMES:

@@ -105,18 +105,20 @@ def low_bits(fields: Fields) -> Fields:
     return places
 
 
-def as_table(first: Fields, second: Fields) -> tuple[list[str], np.ndarray]:
-    """The fields that vary, as names and a finite array of shape (fields, 2 secrets, draws)."""
-    draws = max((len(column) for column in (*first.values(), *second.values())), default=0)
+def as_table(fields: Fields, order: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The fields that vary, as names and a finite array of shape (fields, 2 secrets, draws).
+
+    `order` says which secret each draw had, and holds as many 0s as 1s.
+    """
+    draws, by_secret = len(order) // 2, np.argsort(order, kind="stable")
     columns, forms = {}, {}
-    for name, known in (first | second).items():
-        absent = np.zeros(draws, bool) if known.dtype == bool else np.full(draws, np.nan)
-        both = np.stack([first.get(name, absent), second.get(name, absent)])
-        if known.dtype == bool:
+    for name, column in fields.items():
+        both = column[by_secret].reshape(2, draws)
+        if both.dtype == bool:
             forms[name] = both
         else:
             columns[name] = np.nan_to_num(both, nan=0.0).clip(-1e100, 1e100)
             columns[f"is_missing_or_nan({name})"] = np.isnan(both)
             columns[f"is_minus_zero({name})"] = (both == 0) & np.signbit(both)
-    varying = {name: x for name, x in (columns | forms).items() if x.size and x.min() < x.max()}
+    varying = {name: x for name, x in (columns | forms).items() if x.min() < x.max()}
     return list(varying), np.array(list(varying.values()), float).reshape(len(varying), 2, draws)

@@ -4,6 +4,9 @@
 2. That trial is drawn afresh. The first half of the draws chooses an event.
 3. The second half counts it. Nothing before depended on these draws, so one pair of
    Clopper-Pearson intervals bounds the false alarms, however many events were tried.
+
+The two secrets take turns in a random order, so that nothing else, such as the time of day or what
+a wrapper remembers, goes with one of them.
 """
 
 import math
@@ -27,20 +30,29 @@ _PILOT_ERROR = 0.05
 
 
 class Trial(NamedTuple):
-    """Two neighbouring inputs. `draw(secret, count, seed)` samples what is seen under one."""
+    """Two neighbouring inputs. `draw(order, seed)` samples what is seen under each of `order`.
+
+    `order` holds 0 for the first secret and 1 for the second.
+    """
 
     secrets: tuple[Any, Any]
-    draw: Callable[[Any, int, int], Fields]
+    draw: Callable[[np.ndarray, int], Fields]
     place: str = "the input"
     slowness: int = 1  # a slow trial gets this many times fewer draws
     setting: str = ""  # a note on what else it fixes
 
     def with_low_bits(self) -> "Trial":
-        def draw(secret: object, count: int, seed: int) -> Fields:
-            fields = self.draw(secret, count, seed)
+        def draw(order: np.ndarray, seed: int) -> Fields:
+            fields = self.draw(order, seed)
             return fields | low_bits(fields)
 
         return self._replace(draw=draw)
+
+    def sample(self, count: int, rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
+        """`count` draws for each secret, as `as_table` gives them. Each half is shuffled apart."""
+        halves = count // 2, count - count // 2
+        order = np.concatenate([rng.permutation(np.repeat([0, 1], size)) for size in halves])
+        return as_table(self.draw(order, int(rng.integers(2**30))), order)
 
 
 @dataclass(frozen=True)
@@ -147,8 +159,7 @@ def _pilot_size(trial: Trial, draws: int) -> int:
 def _count(
     trial: Trial, claim: Claim, draws: int, error: float, rng: np.random.Generator
 ) -> _Count:
-    samples = [trial.draw(secret, draws, int(rng.integers(2**30))) for secret in trial.secrets]
-    names, table = as_table(*samples)
+    names, table = trial.sample(draws, rng)
     half = draws // 2
     event = find_event(names, table[:, :, :half], claim, z=-ndtri(error / 2))
     hits = event.happens(table[:, :, half:]).sum(axis=1).tolist()

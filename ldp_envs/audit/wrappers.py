@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import gymnasium as gym
@@ -133,12 +133,16 @@ def audit_envs(
     >>> audit_envs(*envs, epsilon=0.5, draws=5000).violated
     True
     """
-    envs = {"the first": first, "the second": second}
-    stated, _ = map(guarantee, envs.values())
+    envs = first, second
+    stated, _ = map(guarantee, envs)
     claim = read_claim(
         epsilon, delta, gaussian, stated if stated.unit == "step" else stated.per_user()
     )
-    trial = Trial(check_secrets(envs), lambda name, *how: record(envs[name], *how), "the env")
+
+    def draw(order: np.ndarray, seed: int) -> Fields:
+        return record_each((envs[which] for which in order), seed, reseed=False)
+
+    trial = Trial(("the first", "the second"), draw, "the env")
     return run_trials([trial], claim, seed, draws, false_alarm, low_bits)
 
 
@@ -152,9 +156,13 @@ def _choose_space(wrap: Callable[[gym.Env], gym.Env], given: gym.Space | None) -
     sizes = range(1, _WIDEST + 1)
     for space in itertools.chain((box(0, 1, n) for n in sizes), map(gym.spaces.Discrete, sizes)):
         with contextlib.suppress(ValueError, TypeError):
-            wrap(Probe([0.0], "reward", space))
+            wrap(Probe([[0.0]], "reward", space))
             return space
     return box(0, 1, 1)  # building on it raises the wrapper's own error
+
+
+def _streams(secrets: Sequence[float], stream: Sequence[float | None]) -> list[list[float]]:
+    return [[secret if x is None else x for x in stream] for secret in secrets]
 
 
 @dataclass(frozen=True)
@@ -165,8 +173,11 @@ class _Rig:
     channel: str
     space: gym.Space
 
-    def build(self, values: Sequence[float], coins: str | None = None) -> gym.Env:
-        env = self.wrap(Probe(values, self.channel, self.space, coins))
+    def build(self, values: Sequence[float]) -> gym.Env:
+        return self._around(Probe([values], self.channel, self.space))
+
+    def _around(self, probe: Probe) -> gym.Env:
+        env = self.wrap(probe)
         if not isinstance(env, gym.Env):
             raise TypeError(f"wrap(env) must return a Gymnasium environment, got {env!r}")
         return env
@@ -174,9 +185,16 @@ class _Rig:
     def trial(
         self, secrets: tuple[float, float], stream: Sequence[float | None], coins: str | None = None
     ) -> Trial:
-        def draw(secret: float, count: int, seed: int) -> Fields:
-            env = self.build([secret if x is None else x for x in stream], coins)
-            return record(env, count, seed, reseed=coins is not None)
+        def episodes(order: np.ndarray) -> Iterator[gym.Env]:
+            # One wrapper serves both secrets, or what it drew when built would tell them apart.
+            probe = Probe(_streams(secrets, stream), self.channel, self.space, coins)
+            env = self._around(probe)
+            for which in order.tolist():
+                probe.which = which
+                yield env
+
+        def draw(order: np.ndarray, seed: int) -> Fields:
+            return record_each(episodes(order), seed, reseed=coins is not None)
 
         entries = gym.spaces.flatdim(self.space) if self.space.shape else 1
         setting = f"the observation had {entries} entries, each holding the secret."
@@ -186,9 +204,9 @@ class _Rig:
     def rebuilding_trial(
         self, secrets: tuple[float, float], stream: Sequence[float | None]
     ) -> Trial:
-        def draw(secret: float, count: int, seed: int) -> Fields:
-            values = [secret if x is None else x for x in stream]
-            return record_each((self.build(values) for _ in range(count)), seed, reseed=True)
+        def draw(order: np.ndarray, seed: int) -> Fields:
+            streams = _streams(secrets, stream)
+            return record_each((self.build(streams[which]) for which in order), seed, reseed=True)
 
         return Trial(secrets, draw, self._place(stream), 20, _REBUILT)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ldp_envs
-from ldp_agents import LDPSGD
+from ldp_agents import LDPSGD, AdaCUCB, AdaPKLUCB, RobustDPSE
 from ldp_envs.audit import audit_agent, broken
 from ldp_envs.audit.episodes import Player, Script, Stage
 from ldp_envs.audit.targets import own_noise_agents
@@ -175,4 +175,33 @@ SOONER = {"robust-dp-se": {"u": 1.0, "c": 0.5}}
 def test_no_agent_of_ours_is_flagged(name):
     factory = functools.partial(find_agent(name), **SOONER.get(name, {}))
     found = audit_agent(factory, 2.0, delta=1e-5, draws=2000)
-    assert not found.violated and "shows little" not in str(found), found
+    assert not found.violated, found
+    # Of two arms, AdaP-TT's leader and challenger are both, and a fair coin picks between them.
+    assert ("shows little" in str(found)) == (name == "adap-tt"), found
+
+
+@ldp_envs.compiled
+class QuietKLUCB(AdaPKLUCB):
+    def release(self, total):
+        return total + self.rng.laplace(0.0, 0.1 / self.epsilon)
+
+
+@ldp_envs.compiled
+class QuietAdaC(AdaCUCB):
+    def release(self, total):
+        return total + 0.1 * self.sigma * self.rng.standard_normal()
+
+
+@ldp_envs.compiled
+class QuietRobust(RobustDPSE):
+    def release(self, total):
+        return total + self.rng.laplace(0.0, 0.2 * self.cutoff / self.epsilon)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [QuietKLUCB, QuietAdaC, QuietRobust])
+def test_a_copy_of_ours_with_a_tenth_of_the_noise_is_flagged(kind):
+    """These agents' own bounds are near 0, which alone would not show that the search gets far."""
+    factory = functools.partial(kind, **SOONER.get(kind.name, {}))
+    found = audit_agent(factory, 1.0, draws=2000)
+    assert found.violated, found

@@ -210,7 +210,31 @@ def test_every_broken_wrapper_is_caught(name):
         assert found.epsilon_lower_bound <= 2
 
 
+class Salted(Noisy):
+    """It publishes a number that it drew when it was built, as a public hash function would."""
+
+    def __init__(self, env):
+        super().__init__(env)
+        self.salt = self.rng.random()
+
+    def step(self, action):
+        return *super().step(action)[:4], {"salt": self.salt}
+
+
+class Averaged(Noisy):
+    """It shows the mean of its earlier releases, over all episodes, and how many there were."""
+
+    total = count = 0
+
+    def step(self, action):
+        step = *super().step(action)[:4], {"mean": self.total / (self.count or 1), "n": self.count}
+        self.total, self.count = self.total + step[1], self.count + 1
+        return step
+
+
 SOUND = {
+    "one with a public random number": Salted,
+    "one that remembers its releases": Averaged,
     "the broken ones' base": broken._Sound,
     "a reward wrapper": Noisy,
     "randomised response": flipping(float, float),
