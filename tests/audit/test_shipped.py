@@ -33,8 +33,9 @@ def test_every_mechanism_and_wrapper_is_audited():
 
     named = {name.replace("-", "") for name in NAMES}
     elsewhere = {"RandomizedResponse", "OpenDPMechanism", "CustomMechanism", "Histogram"}
+    elsewhere.add("NoisyTree")  # it claims no ε, and is audited within the agents that use it
     assert {name.lower() for name in classes(mechanisms) - elsewhere} <= named
-    assert classes(wrappers) <= set(globals())
+    assert classes(wrappers) - {"Schedule"} <= set(globals())  # a schedule releases nothing
 
 
 @pytest.mark.parametrize("name", NAMES)
