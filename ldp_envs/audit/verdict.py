@@ -135,7 +135,12 @@ def run_trials(
         )
         # A pilot is too small to put a ceiling on a large ε, so beating the claim counts too.
         if max(floors) > min(ceiling, max(1.25 * level, floors[0]) + 0.25):
-            chosen = trials[int(np.argmax(floors))]
+            # Of those that beat the claim, take a quick one: a slow one gets fewer draws.
+            ranks = [
+                (-trial.slowness if floor > level else -math.inf, floor)
+                for trial, floor in zip(trials, floors, strict=True)
+            ]
+            chosen = trials[ranks.index(max(ranks))]
     count = _count(chosen, claim, max(draws // chosen.slowness, 1000), false_alarm, rng)
     bound = max(0.0, claim.lower_bound(*count.hits, count.draws, false_alarm))
     return Audit(

@@ -190,6 +190,7 @@ class Forgetful(gym.Wrapper):
     [("laplace", True), ("gaussian", True), ("piecewise", True), ("central", True)]
     + [(name, False) for name in ("rr", "discrete-laplace", "hemisphere", "krr", "secure")],
 )
+@pytest.mark.slow
 def test_low_bits_give_away_continuous_noise_alone(name, leaks):
     found = audit_named(name, 1.0, 1e-5, draws=3000, low_bits=True)
     assert found.violated == leaks and (not leaks or "lowest_bit" in found.event), found
