@@ -83,9 +83,13 @@ class Result:
         axes.legend()
 
     def __repr__(self) -> str:
+        n = len(self.seeds)
+        interval, seeds = (
+            (f" ± {self.margin[-1]:,.1f}", f"{n:,} seeds") if n > 1 else ("", "1 seed")
+        )
         return (
-            f"<Result: {self.agent}, regret {self.mean[-1]:,.1f} ± {self.margin[-1]:,.1f} after "
-            f"{self.steps[-1]:,} steps, {len(self.seeds):,} seeds, ε = {self.guarantee.epsilon:g}>"
+            f"<Result: {self.agent}, regret {self.mean[-1]:,.1f}{interval} after "
+            f"{self.steps[-1]:,} steps, {seeds}, ε = {self.guarantee.epsilon:g}>"
         )
 
     def _repr_html_(self) -> str:

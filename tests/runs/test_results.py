@@ -118,3 +118,9 @@ def test_compare_refuses_what_it_cannot_pair(other, message):
 def test_a_notebook_shows_a_name_as_text():
     page = replace(finals([1, 3]), agent="<b>&")._repr_html_()
     assert "&lt;b&gt;&amp;" in page and "<b>" not in page and "2.0 ± 12.7" in page
+
+
+def test_one_seed_is_printed_without_an_interval():
+    env = gym.make("PrivateBandit-v0", means=[0.5, 0.5], horizon=10)
+    result = evaluate(env, "uniform", seeds=1, engine="python")
+    assert repr(result) == "<Result: Uniform, regret 0.0 after 10 steps, 1 seed, ε = 1>"
