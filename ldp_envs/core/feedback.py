@@ -53,7 +53,9 @@ class Feedback:
         epsilon: The privacy level of one released reward.
         trust: Who sees raw rewards; "none" if privacy is off.
         context: How to read the observation as features, if it holds any.
-        batches: The schedule, if rewards are released in batches and not at every step.
+        batches: The schedule, if rewards are released in batches and not at every step. Each arm's
+            batch number b holds 2**b pulls, and `batches.deviations[b]` is the standard deviation
+            of the noise in its sum.
         weights: What each category is worth, in a survey.
         action: "arm", or "scores", of which the best `n_shown` make a slate. The fields on rewards
             then describe one click.
