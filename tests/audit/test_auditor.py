@@ -287,6 +287,7 @@ class Quick(Laplace):
         return np.clip(value, 0, 1) + rng.laplace(0, self.scale, np.shape(value))
 
 
+@pytest.mark.slow
 def test_power_over_twenty_audits():
     assert sum(audit_mechanism(Quick(1.1), 1.0, seed).violated for seed in range(20)) >= 19
 
