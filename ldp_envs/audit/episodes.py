@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 N_ARMS = 2
 _WORTH_COMPILING = 16  # steps; fewer take less time than laying an agent out for compiled code
-_REHEARSAL = 50  # steps
 _CHUNK = 256  # episodes whose actions are held at once
 
 
@@ -109,6 +108,6 @@ class Player:
         survey = jit.Survey(play, (self.factory(stage, seed=0),))
         from ldp_envs.jit.program import Program  # it imports numba
 
-        actions, users = np.zeros(len(rewards), np.int64), range(min(_REHEARSAL, len(rewards)))
+        actions, users = np.zeros(len(rewards), np.int64), range(min(jit.REHEARSAL, len(rewards)))
         calls = [(contexts, rewards, actions, user, user + 1) for user in users]
         self._programs[stage.context] = Program(survey, calls, prepare=lambda agent: None)

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from ldp_envs.jit.memory import Memory
     from ldp_envs.jit.program import Program
 
-_REHEARSAL = 50  # steps
-
 
 @jit.compiled
 class Batch:
@@ -85,7 +83,7 @@ def _check_compilable(env: PrivateEnv) -> None:
 def _compile(one: Batch) -> "Program":
     from ldp_envs.jit.program import Program
 
-    steps = range(1 + min(_REHEARSAL, one.horizon))
+    steps = range(1 + min(jit.REHEARSAL, one.horizon))
     calls = [(np.array([step == 0]), True) for step in steps]
     survey = jit.Survey(Batch.play_all, (one,))
     return Program(survey, calls, prepare=lambda copy: copy.pipelines[0].reseed(0))

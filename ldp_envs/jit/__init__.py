@@ -17,10 +17,11 @@ Nothing is registered with numba for any type or function but our own. Importing
 not import numba; importing `program` does.
 """
 
-from ldp_envs.jit.marks import NotCompilableError, choose_engine, compiled, compiles_as
+from ldp_envs.jit.marks import REHEARSAL, NotCompilableError, choose_engine, compiled, compiles_as
 from ldp_envs.jit.survey import Survey, reads_argument, require_mark
 
 __all__ = [
+    "REHEARSAL",
     "NotCompilableError",
     "Survey",
     "choose_engine",

@@ -17,6 +17,7 @@ from ldp_envs.checks import check_choice
 T = TypeVar("T", bound=Callable[..., object])
 
 OUR_PACKAGES = ("ldp_envs", "ldp_agents")
+REHEARSAL = 50  # steps for which users' code is played both ways, and compared
 
 
 class Place(NamedTuple):

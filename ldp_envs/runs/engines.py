@@ -18,7 +18,7 @@ from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.jit.marks import is_ours, warn_interpreted
 from ldp_envs.runs.agents import Factory
 from ldp_envs.runs.long_jobs import repays_a_compiled_env, repays_fixed_sizes
-from ldp_envs.runs.seating import REHEARSAL, Rule, Table, compile_loop, plan
+from ldp_envs.runs.seating import Rule, Table, compile_loop, plan
 from ldp_envs.runs.stepper import Stepper, stepper_for
 from ldp_envs.wrappers.queries import innermost
 
@@ -100,7 +100,7 @@ def check_compilable(env: gym.Env, agent: Agent, rule: Rule = Table.rule) -> Non
             compile_loop(loop, survey)
     except (IllegalActionError, TypeError) as error:
         if not isinstance(error, jit.NotCompilableError):  # `step` words these better
-            _replay(env, lambda env, seed: agent, 0, min(REHEARSAL, env.horizon))
+            _replay(env, lambda env, seed: agent, 0, min(jit.REHEARSAL, env.horizon))
         raise
 
 

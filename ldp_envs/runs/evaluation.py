@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import gymnasium as gym
 import numpy as np
@@ -17,7 +17,7 @@ from ldp_envs.runs.checkpoints import USUAL, check_checkpoints, checkpoint_steps
 from ldp_envs.runs.engines import check_compilable, play_compiled, play_python
 from ldp_envs.runs.gathering import check_memory
 from ldp_envs.runs.lockstep import can_play_in_lockstep, play_in_lockstep
-from ldp_envs.runs.pools import cores, in_processes, in_threads
+from ldp_envs.runs.pools import T, cores, in_processes, in_threads
 from ldp_envs.runs.provenance import call_unpacked, portable_if_possible
 from ldp_envs.runs.result import Result
 from ldp_envs.wrappers.queries import feedback, guarantee, problem_of
@@ -61,21 +61,36 @@ def evaluate(
     if lockstep:
         regret, pulls = play_in_lockstep(env, factory, chosen, steps)
         return Result(agent_name(factory), chosen, steps, regret, engine, stated, pulls)
-    workers = min(workers or (cores() if engine == "compiled" else 1), len(chosen))
+    play = play_compiled if engine == "compiled" else play_python
+    parts = play_in_shares(play, engine, workers, env, factory, chosen, steps)
+    regret = np.concatenate([part.regret for part in parts])
+    pulls = np.concatenate([part.pulls for part in parts])
+    return Result(agent_name(factory), chosen, steps, regret, engine, stated, pulls)
+
+
+def play_in_shares(
+    play: Callable[..., T],
+    engine: str,
+    workers: int | None,
+    env: gym.Env,
+    factory: Factory,
+    seeds: Sequence[int],
+    *arguments: object,
+) -> list[T]:
+    """`play(env, factory, share, *arguments)` for each share of the seeds, in their order."""
+    workers = min(workers or (cores() if engine == "compiled" else 1), len(seeds))
     # Several shares for each worker, so that none waits long for the last.
-    size = math.ceil(len(chosen) / (8 * workers)) if workers > 1 else len(chosen)
-    tasks = [(env, factory, chosen[i : i + size], steps) for i in range(0, len(chosen), size)]
+    size = math.ceil(len(seeds) / (8 * workers)) if workers > 1 else len(seeds)
+    tasks = [(env, factory, seeds[i : i + size], *arguments) for i in range(0, len(seeds), size)]
     if engine == "compiled":
-        parts = dict(in_threads(play_compiled, tasks, workers))
+        parts = dict(in_threads(play, tasks, workers))
     elif workers > 1 and (pack := portable_if_possible(env, factory)):
         # A process that imported the user's file itself might get other code than is loaded here.
-        play = functools.partial(call_unpacked, play_python, pack)
-        parts = dict(in_processes(play, [task[2:] for task in tasks], workers))
+        packed = functools.partial(call_unpacked, play, pack)
+        parts = dict(in_processes(packed, [task[2:] for task in tasks], workers))
     else:
-        parts = dict(in_processes(play_python, tasks, 1))
-    regret = np.concatenate([parts[i].regret for i in range(len(tasks))])
-    pulls = np.concatenate([parts[i].pulls for i in range(len(tasks))])
-    return Result(agent_name(factory), chosen, steps, regret, engine, stated, pulls)
+        parts = dict(in_processes(play, tasks, 1))
+    return [parts[i] for i in range(len(tasks))]
 
 
 def inspect_pairing(env: gym.Env, factory: Factory, engine: str = "auto") -> tuple[str, Guarantee]:

@@ -16,9 +16,7 @@ from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.jit import choose_engine
 from ldp_envs.runs.agents import Factory, agent_name, find_agent
 from ldp_envs.runs.engines import check_compilable
-from ldp_envs.runs.evaluation import inspect_pairing, seed_list
-from ldp_envs.runs.pools import cores, in_processes, in_threads
-from ldp_envs.runs.provenance import call_unpacked, portable_if_possible
+from ldp_envs.runs.evaluation import inspect_pairing, play_in_shares, seed_list
 from ldp_envs.runs.result import confidence_margin
 from ldp_envs.runs.searching import UNDECIDED, search, search_compiled, search_python
 from ldp_envs.wrappers.queries import feedback
@@ -115,17 +113,9 @@ def identify(
     first = factory(env, seed=0)
     check_identifies(env, first, agent_name(found))
     engine = choose_engine(engine, lambda: check_compilable(env, first, search))
-    workers = min(workers or (cores() if engine == "compiled" else 1), len(chosen))
-    size = math.ceil(len(chosen) / (8 * workers)) if workers > 1 else len(chosen)
-    tasks = [(env, factory, chosen[i : i + size]) for i in range(0, len(chosen), size)]
-    if engine == "compiled":
-        parts = dict(in_threads(search_compiled, tasks, workers))
-    elif workers > 1 and (pack := portable_if_possible(env, factory)):
-        play = functools.partial(call_unpacked, search_python, pack)
-        parts = dict(in_processes(play, [task[2:] for task in tasks], workers))
-    else:
-        parts = dict(in_processes(search_python, tasks, 1))
-    pulls, arms, correct = np.concatenate([parts[i] for i in range(len(tasks))]).T
+    play = search_compiled if engine == "compiled" else search_python
+    parts = play_in_shares(play, engine, workers, env, factory, chosen)
+    pulls, arms, correct = np.concatenate(parts).T
     return Identification(agent_name(found), chosen, pulls, arms, correct == 1, engine, stated)
 
 

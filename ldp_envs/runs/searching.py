@@ -17,11 +17,10 @@ from ldp_envs.jit.marks import warn_interpreted
 from ldp_envs.runs.agents import Factory
 from ldp_envs.runs.engines import _copies
 from ldp_envs.runs.loops import Loop
-from ldp_envs.runs.seating import Table
+from ldp_envs.runs.seating import SLICE_SECONDS, Table
 from ldp_envs.wrappers.queries import feedback, problem_of
 
 UNDECIDED = -1
-_SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
 
 
 class Stop(NamedTuple):
@@ -97,7 +96,7 @@ class _SearchTable(Table):
             last, start = min(found.pulls + stride, self.horizon), time.perf_counter()
             pulls, arm, correct, _ = cast(tuple, self._play(found.pulls, last, *unused))
             found = Stop(pulls, arm, correct)
-            stride *= 2 if time.perf_counter() - start < _SLICE_SECONDS else 1
+            stride *= 2 if time.perf_counter() - start < SLICE_SECONDS else 1
         return found
 
 

@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 
 Rule = Callable[..., object]  # `loops.play`, or a function with its arguments
 
-REHEARSAL = 50  # steps
-_SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
+SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
 
 
 class Table:
@@ -64,7 +63,7 @@ class Table:
             self.last_step, start = min(step + stride, self.horizon), time.perf_counter()
             self._play(step, self.last_step, regret, pulls)
             pace = (self.last_step - step) / max(time.perf_counter() - start, 1e-9)
-            stride = max(1, min(8 * stride, int(pace * _SLICE_SECONDS)))
+            stride = max(1, min(8 * stride, int(pace * SLICE_SECONDS)))
             if step == 0:  # early steps may cost far more than late ones
                 self.opening = stride
             step = self.last_step
@@ -92,6 +91,6 @@ def plan(
 def compile_loop(loop: loops.Loop, survey: jit.Survey, fix_sizes: bool = False) -> "Program":
     from ldp_envs.jit.program import Program
 
-    regret, steps = np.zeros(len(loop.steps)), range(min(REHEARSAL, loop.steps[-1]))
+    regret, steps = np.zeros(len(loop.steps)), range(min(jit.REHEARSAL, loop.steps[-1]))
     calls = [(step, step + 1, regret, loop.truth.pulls.copy()) for step in steps]
     return Program(survey, calls, lambda loop, agent: loop.env.reseed(0), fix_sizes)
