@@ -5,33 +5,34 @@ pandas' own reader loses line numbers, and lets a stray quote swallow rows, so t
 
 import csv
 import functools
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import TextIO, TypeVar
 
 from ldp_envs.datasets._limits import MAX_CELLS, MAX_ROWS, check_size
 from ldp_envs.datasets._numbers import is_number
 from ldp_envs.datasets._options import Reading
-from ldp_envs.datasets._text import Row, Rows, clean, has_name, is_position
+from ldp_envs.datasets._text import Row, Rows, clean, position_names
 
 Cell = TypeVar("Cell")
 
 ONE_COLUMN = "\x1f"  # a separator that no table holds
 TOP = 200  # the separator and the header are judged from this many rows
+_NO_FIT = (0, False, 0)
+_DECIMAL = re.compile(r"-?\d+(,\d+)?")
 
 
-def text_rows(text: TextIO, top: str, source: str, reading: Reading) -> tuple[Rows, str]:
-    """The rows of a text that starts with `top`, and the separator between their cells."""
-    declared = re.match(r'\ufeff?"?sep=(.)"?[\r\n]', top)  # Excel's way to name the separator
+def text_rows(text: TextIO, top: list[str], source: str, reading: Reading) -> tuple[Rows, str]:
+    """The rows of the lines `top` and the rest of their text, and the separator between cells."""
+    declared = re.match(r'\ufeff?"?sep=(.)"?[\r\n]', "".join(top))  # Excel's way to name it
     separator = declared[1] if declared else _find_separator(top, reading)
-    rows = collect(_split(text, separator, source), source, clean)
+    rows = collect(_split(chain(top, text), separator, source), source, clean)
     return rows | {1: ()} if declared else rows, separator
 
 
-def _split(text: TextIO, separator: str, source: str) -> Iterator[tuple[int, list[str]]]:
+def _split(text: Iterable[str], separator: str, source: str) -> Iterator[tuple[int, list[str]]]:
     # A byte-order mark before a quote, or spaces after one, would hide it from `csv`.
     trim = re.compile(rf'(?<=") +(?=[{re.escape(separator)}\r\n]|$)').sub
     lines = ((trim("", x) if '" ' in x else x).removeprefix("\ufeff") for x in text)
@@ -64,35 +65,40 @@ def collect(
     return rows
 
 
-def _find_separator(top: str, reading: Reading) -> str:
-    """The separator that splits most rows alike. `csv.Sniffer` fails on titles and one column."""
-    column = reading.column
-    lines = [line.strip() for line in top.splitlines()[:TOP] if line.strip()]
+def _find_separator(top: list[str], reading: Reading) -> str:
+    """`csv.Sniffer` fails on titles and on single columns, and cannot use the wanted names."""
     split = {separator: _top_rows(top, separator) for separator in ONE_COLUMN + "\t;|, "}
     for place, separator in product(range(TOP), split):  # a header outweighs the rows below it
-        if column and any(map(reading.is_header, split[separator][place : place + 1])):
+        if reading.names and any(map(reading.is_header, split[separator][place : place + 1])):
             return separator
-    scores = {}
-    for separator, rows in split.items():  # a tie goes to the first: commas also occur in cells
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        named = any(len(row) > 1 and has_name(row, column) for row in rows)
-        if separator == " " and rows:
-            numbers = len(rows[0]) > 2 and all(map(is_number, rows[0]))
-            wanted = any(is_position(n) and not has_name(["column 1"], n) for n in reading.names)
-            if not ((named or numbers or wanted) and widths[len(rows[0])] == len(rows)):
-                continue
-        if 2 * widths.total() >= len(rows) > 0 or (named and not has_name(lines, column)):
-            scores[separator] = (named, max(widths.values()))
-    if not scores:
-        return ONE_COLUMN
-    best = max(scores, key=scores.__getitem__)
-    name_fills_a_line = not scores[best][0] and has_name(lines, column)
-    decimals = best not in lines[0] and all(re.fullmatch(r"-?\d+(,\d+)?", x) for x in lines[1:])
-    return ONE_COLUMN if name_fills_a_line or decimals else best
+    # A tie goes to the first, since commas and spaces also occur in cells.
+    return max(split, key=lambda separator: _fit(split[separator], separator, reading))
 
 
-def _top_rows(top: str, separator: str) -> list[Row]:
-    lines = [line.strip(" \ufeff\r\n") + "\n" for line in io.StringIO(top, newline="")]
-    whole = lines[:-1] if len(top) >= csv.field_size_limit() - 1 else lines
-    reader = csv.reader(whole or [top], delimiter=separator, skipinitialspace=True)
-    return [tuple(map(clean, row)) for row in islice(reader, TOP) if any(map(str.strip, row))]
+def _top_rows(top: list[str], separator: str) -> list[Row]:
+    lines = (line.removeprefix("\ufeff") for line in top)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        return [tuple(map(clean, row)) for row in islice(reader, TOP) if any(map(str.strip, row))]
+    except csv.Error:  # under a wrong separator, a very long line is too large a cell
+        return []
+
+
+def _fit(rows: list[Row], separator: str, reading: Reading) -> tuple[int, bool, int]:
+    """How many wanted names a separator reveals, if it splits half the rows, and how many alike."""
+    split = [row for row in rows if len(row) > 1 or separator == ONE_COLUMN]
+    if not split:
+        return _NO_FIT
+    # Any text has a "column 1", so only the later positions tell something.
+    found = max(reading.names_among([*row, *position_names(len(row))[1:]]) for row in split)
+    if separator == ONE_COLUMN:  # the choice if no other fits, or if all commas are decimal marks
+        decimals = "," not in rows[0][0] and all(_DECIMAL.fullmatch(row[0]) for row in rows[1:])
+        return found, True, TOP if decimals else 0
+    if separator == " ":  # most spaces separate nothing, so it takes more to choose them
+        filled = [sum(map(bool, row)) for row in rows]
+        alike = len(set(filled)) == 1 or len(set(map(len, rows))) == 1
+        only_numbers = sum(map(is_number, rows[0])) == filled[0] > 2
+        padding = any(cell in (",", ";", "|") for row in rows for cell in row)
+        if padding or not (alike and (found or only_numbers)):
+            return _NO_FIT
+    return found, 2 * len(split) >= len(rows), max(Counter(map(len, split)).values())

@@ -7,7 +7,15 @@ from itertools import islice
 from ldp_envs.datasets._delimited import TOP
 from ldp_envs.datasets._numbers import is_number
 from ldp_envs.datasets._options import Reading
-from ldp_envs.datasets._text import Row, Rows, counted, has_name, is_position, listed
+from ldp_envs.datasets._text import (
+    Row,
+    Rows,
+    counted,
+    has_name,
+    is_position,
+    listed,
+    position_names,
+)
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.I)
 _MEAN = re.compile(r"(average|mean):?", re.I)
@@ -29,8 +37,7 @@ def find_table(rows: Rows, source: str, reading: Reading) -> tuple[Row, Rows, li
     if count:
         names = body.pop(start)
     else:
-        width = max(len(row) for line, row in body.items() if line >= start)
-        names = tuple(f"column {place + 1}" for place in range(width))
+        names = position_names(max(len(row) for line, row in body.items() if line >= start))
         if reading.header is None:
             notes.append(f"Line {start} was read as data; header=True makes it the header.")
 
@@ -62,13 +69,14 @@ def find_table(rows: Rows, source: str, reading: Reading) -> tuple[Row, Rows, li
 def _header_line(top: Rows, column: str | None) -> int:
     """The row that names `column`, or else the first that is about as wide as the table."""
     used = Counter(place for row in top.values() for place, cell in enumerate(row) if cell)
-    width = sum(2 * count >= max(used.values()) for count in used.values())
+    most = max(used.values())
+    width = sum(2 * count >= most for count in used.values())
     filled = {line: sum(map(bool, row)) for line, row in top.items()}
     wide = [line for line in top if 2 * filled[line] > width and not top[line][0].startswith("# ")]
     first = next(iter(wide or top))
 
     def is_data(row: Row) -> bool:  # a cell of data may equal the name by chance
-        return 2 * _recurring(row, top) > len(row) or (is_number(column or "") and _numeric(row))
+        return 2 * _recurring(row, top) > len(row) or (_is_index(column) and _numeric(row))
 
     named = [n for n in top if has_name(top[n], column) and (n <= first or not is_data(top[n]))]
     if named:
@@ -83,7 +91,7 @@ def _header_rows(top: Rows, column: str | None) -> int:
     """How many of the first rows are headers. Survey tools export two or three."""
     first, second, third = (*top.values(), (), ())[:3]
     if has_name(first, column):
-        if all(map(is_number, first)) and _numeric(first):
+        if _is_index(column) and all(map(is_number, first)) and _numeric(first):
             return 0
     elif is_position(column):
         if any(map(is_number, first)) or _recurring(first, top) or first in [*top.values()][1:]:
@@ -95,6 +103,11 @@ def _header_rows(top: Rows, column: str | None) -> int:
             return count
     is_survey_monkey = second and not second[0] and {"Response", "Open-Ended Response"} & {*second}
     return 2 if is_survey_monkey and not _recurring(second, top) else 1
+
+
+def _is_index(column: str | None) -> bool:
+    """Whether the user may mean a column's place, as with 2, and not a name such as 2024."""
+    return bool(re.fullmatch(r"-?\d{1,3}", column or ""))
 
 
 def _recurring(row: Row, top: Rows) -> int:
@@ -112,27 +125,21 @@ def _numeric(row: Row) -> bool:
 
 
 def _footer(body: Rows, first_is_wanted: bool) -> list[int]:
-    """The last lines, while they are totals or lone remarks set off by an empty row."""
-    footer: list[int] = []
-    remarks: list[int] = []
+    """The last lines, from a total or from a remark that an empty row sets off."""
+    footer, last = [], []
     for line in reversed(body):
         first, *rest = filter(None, body[line])
         # "Average" beside a single number may be a category with its weight.
         summary = _TOTAL.fullmatch(first) or (_MEAN.fullmatch(first) and len(rest) > 1)
-        if summary and rest and all(map(is_number, rest)):
-            footer += [*remarks, line]
-            remarks = []
-        elif not rest:
-            remarks.append(line)
-            if line - 1 not in body and " " in first:
-                footer += remarks
-                remarks = []
-        else:
+        if rest and not (summary and all(map(is_number, rest))):
             break
+        last.append(line)
+        if rest or (line - 1 not in body and " " in first):
+            footer = last.copy()
     # A word that also occurs higher up in its column is a category, not a total. So is one that
     # ends a list of the wanted categories, each with one number.
     above = [row[0] for line, row in body.items() if line not in footer] if footer else []
     seen = set(above)
-    if first_is_wanted and len(seen) == len(above):
+    if first_is_wanted and len(seen) == len(above) and not all(map(is_number, seen)):
         seen |= {body[line][0] for line in footer if len(body[line]) == 2}
     return sorted(line for line in footer if not (body[line][0] and body[line][0] in seen))

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ldp_envs.checks import check_bounds, check_choice, check_count
-from ldp_envs.datasets._text import Row, clean, has_name, index_categories, is_position
+from ldp_envs.datasets._text import Row, clean, index_categories, is_position, name_key
 
 Range = tuple[float, float]
 Header = bool | int | None
@@ -81,9 +81,13 @@ class Reading:
         """The column that guides guesses about the file."""
         return next(iter(self.names), None)
 
+    def names_among(self, cells: Iterable[str]) -> int:
+        """How many different ones of the names are among the cells, however they were typed."""
+        return len({*map(name_key, self.names)} & {name_key(cell) for cell in cells if cell})
+
     def is_header(self, row: Row) -> bool:
         """Whether the file is said to have a header, and this row has all the names."""
-        return bool(self.header) and all(has_name(row, name) for name in self.names)
+        return bool(self.header) and self.names_among(row) == self.names_among(self.names)
 
     def needing(self, *names: str | None) -> Self:
         return replace(self, needed=tuple(clean(name) for name in names if name is not None))

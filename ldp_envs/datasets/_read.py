@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import Counter
 from dataclasses import replace
@@ -64,11 +63,11 @@ def file_table(path: str | Path, reading: Reading) -> Table:
     text, notes = open_text(data, name, reading.encoding)
     learned = () if reading.encoding else ("encoding",)
     try:
-        top = text.read(csv.field_size_limit() - 1)
-        text.seek(0)
-        if _LIBSVM.match(top):
+        top = text.readlines(2**17)  # whole lines, of about this many characters in all
+        if _LIBSVM.match("".join(top)):
             raise ValueError(f"{name} is in the sparse LIBSVM format; save it as CSV")
-        if _ARFF.match(top):
+        if _ARFF.match("".join(top)):
+            text.seek(0)
             table = frame_table(arff_frame(text, name), replace(reading, decimal="."), name)
             return replace(table, notes=(*notes, *table.notes), learned=learned)
         rows, separator = text_rows(text, top, name, reading)

@@ -55,6 +55,11 @@ def has_name(cells: Iterable[str], name: str | None) -> bool:
     return name is not None and name_key(name) in (name_key(cell) for cell in cells if cell)
 
 
+def position_names(width: int) -> Row:
+    """The names of columns that have no header."""
+    return tuple(f"column {place + 1}" for place in range(width))
+
+
 def is_position(name: str | None) -> bool:
     """Whether a name is such as "column 3", which is how columns without a header go."""
     return bool(re.fullmatch(r"column\d+", name_key(name or "")))

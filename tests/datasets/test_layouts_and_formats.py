@@ -11,6 +11,7 @@ import pytest
 from ldp_envs.datasets import load_labelled, read_table
 
 FRUIT = "mass,fruit\n120.5,pear\n8.25,fig\n140,pear\n"
+LONG = ("x" * 99 + " ") * 1400  # more than `csv` takes as one cell
 ARFF = (
     "% fruit, weighed\n@RELATION fruit\n@attribute mass real\n@attribute crate {1,2}\n"
     "@attribute fruit {pear,fig}\n@data\n120.5,1,pear\n8.25,2,fig\n140,2,pear\n3,?,fig\n"
@@ -128,6 +129,28 @@ def test_a_header_may_hold_numbers(save, header):
     assert labels(load_labelled(save(f"{header}\n5,3,u\n6,8,v\n"), 2)) == ["u", "v"]
 
 
+@pytest.mark.parametrize("title", ["", "Sales\n\n"])
+@pytest.mark.parametrize(
+    "text", ["2024\n5\n36\n", "2024,2019\n5,8\n36,1\n", "0.5;2024\n8;5\n1;36\n"]
+)
+def test_a_year_is_a_name_and_not_a_position(save, title, text):
+    assert read_table(save(title + text), "2024").numbers("2024").values == (5, 36)
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("age coat\n29 tan\n49 \n", "age"),
+        ("a , 29\nb , 49\n\nSource: the vet\n", "column 2"),
+        ("29 1,5 7\n49 2 7\n", "column 1"),
+        (LONG + "29\n" + LONG + "49\n", "column 1401"),
+    ],
+    ids=["an empty last cell", "padded commas", "decimal commas", "very long lines"],
+)
+def test_spaces_as_separators_and_as_padding(save, text, column):
+    assert read_table(save(text), column).numbers(column).values == (29, 49)
+
+
 @pytest.mark.parametrize("label", [None, "Q7"])
 @pytest.mark.parametrize(
     "extra",
@@ -155,6 +178,10 @@ def test_a_category_named_total(save):
     assert read_table(path, "eclipse").column("eclipse").values == ("Annular", "Partial", "Total")
     assert read_table(path, "count").numbers("count").values == (5, 4)
     assert read_table(path, "count", header=True).numbers("count").values == (5, 4, 9)
+
+
+def test_a_total_below_numbers_is_no_category(save):
+    assert read_table(save("age,n\n7,5\n8,4\nTotal,9\n"), "age").numbers("age").values == (7, 8)
 
 
 def test_scattered_gaps_warn_and_can_be_kept(save):
