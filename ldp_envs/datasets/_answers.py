@@ -9,6 +9,7 @@ from ldp_envs.datasets._bundled import BUNDLED, bundled_table
 from ldp_envs.datasets._numbers import is_number
 from ldp_envs.datasets._options import Reading
 from ldp_envs.datasets._read import file_table, read_table
+from ldp_envs.datasets._table import refusal
 from ldp_envs.datasets._text import (
     NO_ANSWER,
     category_key,
@@ -43,7 +44,7 @@ def read_answers(
     cells = table.column(column)
     where = f"{table.name}, column {cells.name!r}"
     if not cells.values:
-        raise ValueError(" ".join([f"{where} is empty.", *table.notes]))
+        raise refusal(table, f"{where} is empty")
     if categories is None:
         # Sorted, since the order of appearance would tell the first rows' answers.
         categories = sorted(set(cells.values), key=_natural_order)
@@ -57,9 +58,10 @@ def read_answers(
     codes = [found[cell] for cell in cells.values]
     if -1 in codes:
         row = codes.index(-1)
-        raise ValueError(
+        raise refusal(
+            table,
             f"{where}, line {cells.lines[row]}: unknown category {listed([cells.values[row]])}; "
-            f"correct it, or add it to {listed(categories, 10)}"
+            f"correct it, or add it to {listed(categories, 10)}",
         )
     names, notes = tuple(map(clean, categories)), table.notes
     if reading.keep_missing:

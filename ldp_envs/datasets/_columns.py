@@ -13,7 +13,7 @@ import numpy as np
 from ldp_envs.checks import MAX_ARMS
 from ldp_envs.datasets._limits import check_size
 from ldp_envs.datasets._options import Kind, Range, Reading, check_range
-from ldp_envs.datasets._table import Table
+from ldp_envs.datasets._table import Table, refusal
 from ldp_envs.datasets._text import NO_CATEGORY, category_key, clean, counted, listed, name_key
 
 if TYPE_CHECKING:
@@ -84,10 +84,10 @@ def usable_rows(table: Table, fields: Sequence[Field], keeps: bool) -> tuple[np.
     if not gaps:
         return np.ones(len(table.cells), bool), []
     incomplete = np.logical_or.reduce(list(gaps.values()))
-    fix = "give missing='keep' (--missing keep)" if keeps else ""
+    fix = "give missing='keep' (--missing keep)"
     if incomplete.all():
         problem = f"every row of {table.name} has a missing cell; fill or remove {listed(gaps)}"
-        raise ValueError(" ".join([f"{problem}{fix and f', or {fix}'}.", *table.notes]))
+        raise refusal(table, f"{problem}, or {fix}" if keeps else problem)
     words = sorted({cell for name, gap in gaps.items() for cell in table.cells[name][gap]} - {""})
     note = (
         f"Left out {incomplete.sum():,} of {counted(len(incomplete), 'row')} for a missing cell"

@@ -18,12 +18,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ZIP, GZIP, PARQUET, XLS = b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\xd0\xcf\x11\xe0"  # first bytes
-# What spreadsheet programs save. With more to choose from, short files are guessed worse.
-_LIKELY = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
-    *("gb18030", "big5"),
-)
 
 
 @contextmanager
@@ -60,10 +54,18 @@ def open_text(data: bytes, source: str, encoding: str | None) -> tuple[TextIO, l
 
     name = (
         encoding
-        or chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_LIKELY)["encoding"]
+        or chardet.detect(
+            data,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,  # among all, it errs more on cp1252
+            max_bytes=MAX_FILE_BYTES,
+            prefer_superset=False,
+        )["encoding"]
     )
     if name is None:
-        raise ValueError(f"{source} is not a text table; save it as CSV (UTF-8) or xlsx")
+        raise ValueError(
+            f"{source} is not a text table; save it as CSV (UTF-8) or xlsx, "
+            "or give its encoding= (--encoding)"
+        )
     sure = encoding or name.lower().startswith(("utf", "ascii"))
     note = f"Read {source} as {name}; if letters look wrong, give encoding= (--encoding)."
     return io.TextIOWrapper(io.BytesIO(data), name, newline=""), [] if sure else [note]

@@ -18,7 +18,7 @@ from ldp_envs.datasets._columns import (
 from ldp_envs.datasets._features import encode, guess_feature, read_feature
 from ldp_envs.datasets._limits import check_size
 from ldp_envs.datasets._options import Columns, Header, Kind, Missing, Reading
-from ldp_envs.datasets._table import Table
+from ldp_envs.datasets._table import Table, refusal
 from ldp_envs.datasets._text import counted, listed
 
 
@@ -109,8 +109,8 @@ def load_labelled(
         for reason, names in left_out.items()
     ]
     if not fields:
-        problem = f"{table.name} has no features besides {label!r}; name some in columns."
-        raise ValueError(" ".join([problem, *table.notes, *column_notes]))
+        problem = f"{table.name} has no features besides {label!r}; name some in columns"
+        raise refusal(table, problem, *column_notes)
 
     features, feature_names, scaling_notes = encode(fields, usable, table.name)
     notes = (*table.notes, *row_notes, *column_notes, *reading_notes, *scaling_notes)

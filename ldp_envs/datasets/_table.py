@@ -74,7 +74,7 @@ class Table:
             hint += ", or give header=False (--header no) if those are data"
         elif is_position(self.columns[0]):
             hint += ", or give header=True (--header yes) if it has a header"
-        raise ValueError(f"{self.name} has no column {name!r}; {hint}")
+        raise refusal(self, f"{self.name} has no column {name!r}; {hint}")
 
     def column(self, name: str, missing: Collection[str] = SHEET_ERRORS) -> Column[str]:
         """A column as categories. Empty cells and the lower-case words in `missing` are missing.
@@ -178,4 +178,10 @@ class Table:
         """An error about the first place where `cell` stands."""
         line = (self.cells[name] == cell).idxmax()
         where = f"{self.name}, {self.position} {line}, column {name!r}"
-        return ValueError(f"{where}: {listed([cell])} {problem}")
+        return refusal(self, f"{where}: {listed([cell])} {problem}")
+
+
+def refusal(table: Table, problem: str, *more_notes: str) -> ValueError:
+    """An error that ends with the table's notes, since a wrong guess may be its cause."""
+    notes = " ".join([*table.notes, *more_notes])
+    return ValueError(f"{problem}. {notes}" if notes else problem)

@@ -1,6 +1,6 @@
 import pytest
 
-from ldp_envs.datasets import read_table
+from ldp_envs.datasets import load_labelled, read_table
 
 CLEAN = "kind,size,mass\ncat,1.5,1200\ndog,2.25,950\ncat,-3,4000\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -72,6 +72,8 @@ def test_workbook_with_a_cover_sheet_a_title_and_numbers_as_text(save_workbook):
         ("cp1251", "домашняя кошка"),
         ("cp1252", "Größe"),
         ("shift_jis", "東京 大阪"),
+        ("koi8-r", "домашняя кошка"),
+        ("utf-32-le", "Adélie"),
     ],
 )
 def test_encodings(save, encoding, word):
@@ -86,6 +88,15 @@ def test_a_guessed_encoding_is_noted_because_a_short_file_can_mislead(save):
     assert (told.column("kind").values[0], told.notes) == ("très élevé", ())
     with pytest.raises(ValueError, match="is not in utf-8; give its encoding="):
         read_table(path, encoding="UTF8")
+
+
+def test_an_error_that_a_wrong_encoding_causes_names_the_option(save):
+    path = save(CLEAN.replace("cat", "très élevé").replace("size", "règle"), "mac-roman")
+    with pytest.raises(ValueError, match=r"no column 'règle'.* give encoding="):
+        read_table(path).numbers("règle")
+    with pytest.raises(ValueError, match=r"is not among.* give encoding="):
+        load_labelled(path, "kind", columns={"kind": ["très élevé", "dog"], "mass": "number"})
+    assert read_table(path, encoding="mac-roman").numbers("règle").values == (1.5, 2.25, -3)
 
 
 def test_an_accent_far_down_a_file_counts(save):
