@@ -4,7 +4,7 @@ import copy
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from ldp_envs.core.errors import IllegalActionError
 from ldp_envs.core.protocols import Agent
 from ldp_envs.envs.base import PrivateEnv
 from ldp_envs.jit.marks import is_ours, warn_interpreted
+from ldp_envs.runs import loops
 from ldp_envs.runs.agents import Factory
 from ldp_envs.runs.long_jobs import repays_a_compiled_env, repays_fixed_sizes
 from ldp_envs.runs.seating import Rule, Table, compile_loop, plan
@@ -40,7 +41,7 @@ class Played(NamedTuple):
 
 def play_python(env: gym.Env, factory: Factory, seeds: Sequence[int], steps: np.ndarray) -> Played:
     """Through `reset` and `step`: works for any agent and any wrapper."""
-    played, copies = Played.blank(env, seeds, steps), _copies(env)
+    played, copies = Played.blank(env, seeds, steps), copies_of(env)
     own = next(copies)
     stepper = stepper_for(own) if repays_a_compiled_env(env, len(seeds) * int(steps[-1])) else None
     for i, seed in enumerate(seeds):
@@ -65,21 +66,20 @@ def play_compiled(
 
     `stop` is given when other threads play too.
     """
-    played, table = Played.blank(env, seeds, steps), None
-    for i, (seed, own) in enumerate(zip(seeds, _copies(env), strict=False)):
-        assert isinstance(own, PrivateEnv)
-        agent = factory(own, seed=seed)
-        if table is None or not table.seat(own, agent):
-            # Later seeds get a new table only if they differ, and then their sizes may too.
-            fix_sizes = i == 0 and repays_fixed_sizes(own, agent, len(seeds) * int(steps[-1]))
-            try:
-                table = Table(own, agent, steps, stop is not None, fix_sizes)
-            except jit.NotCompilableError as error:  # this seed's agent is unlike the one checked
-                warn_interpreted(error)
-                played.regret[i], played.pulls[i] = play_python(env, factory, [seed], steps)
-                continue
+    played = Played.blank(env, seeds, steps)
+
+    def new_table(own: PrivateEnv, agent: Agent, first: bool) -> Table:
+        # Later seeds get a new table only if they differ, and then their sizes may too.
+        fix_sizes = first and repays_fixed_sizes(own, agent, len(seeds) * int(steps[-1]))
+        return Table(own, agent, steps, stop is not None, fix_sizes)
+
+    for i, (seed, table) in enumerate(seated(env, factory, seeds, new_table)):
+        if table is None:
+            played.regret[i], played.pulls[i] = play_python(env, factory, [seed], steps)
+            continue
         try:
-            table.play(seed, played.regret[i], played.pulls[i], stop)
+            for _ in table.slices(seed, played.regret[i], played.pulls[i], stop):
+                pass
         except CancelledError:
             raise
         except Exception as error:
@@ -89,7 +89,38 @@ def play_compiled(
     return played
 
 
-def check_compilable(env: gym.Env, agent: Agent, rule: Rule = Table.rule) -> None:
+def seated(
+    env: gym.Env,
+    factory: Factory,
+    seeds: Sequence[int],
+    new_table: Callable[[PrivateEnv, Agent, bool], Table],
+) -> Iterator[tuple[int, Table | None]]:
+    """Each seed and a table with its agent, or None if that agent has to be interpreted.
+
+    `new_table` is also told whether the seed is the first.
+    """
+    table = None
+    for i, (seed, own) in enumerate(zip(seeds, copies_of(env), strict=False)):
+        assert isinstance(own, PrivateEnv)
+        agent = factory(own, seed=seed)
+        if table is None or not table.seat(own, agent):
+            try:
+                table = new_table(own, agent, i == 0)
+            except jit.NotCompilableError as error:  # this seed's agent is unlike the one checked
+                warn_interpreted(error)
+                yield seed, None
+                continue
+        yield seed, table
+
+
+def check_no_reset(agent: Agent, episodes_at_start: int, episodes_now: int) -> None:
+    if episodes_now != episodes_at_start:
+        raise ValueError(
+            f"{type(agent).__name__} reset the env in mid-run, which would erase its regret"
+        )
+
+
+def check_compilable(env: gym.Env, agent: Agent, rule: Rule = loops.play) -> None:
     """Raise `NotCompilableError` if the pair cannot run compiled. Users' code is compiled now."""
     # A subclass of one of our envs may have changed `step`, and a wrapper certainly has.
     if not isinstance(env, PrivateEnv) or not is_ours(type(env)):
@@ -119,10 +150,7 @@ def _episode(
             obs, step = next_obs, step + 1
             if (terminated or truncated) and step < horizon:
                 raise ValueError(f"the episode ended after {step:,} of its {horizon:,} steps")
-        if truth.episodes != episodes:
-            raise ValueError(
-                f"{type(agent).__name__} reset the env in mid-run, which would erase its regret"
-            )
+        check_no_reset(agent, episodes, truth.episodes)
         yield (stepper or truth).regret
 
 
@@ -135,7 +163,7 @@ def _replay(env: gym.Env, factory: Factory, seed: int, last: int) -> None:
             return
 
 
-def _copies(env: gym.Env) -> Iterator[gym.Env]:
+def copies_of(env: gym.Env) -> Iterator[gym.Env]:
     """An env for each seed. Ours forget all at a reset, but a user's part may not."""
     copied: dict[int, object] = {}
     own = copy.deepcopy(env, copied)

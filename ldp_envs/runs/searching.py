@@ -2,23 +2,19 @@
 
 import operator
 import threading
-import time
 from collections.abc import Sequence
-from concurrent.futures import CancelledError
 from typing import NamedTuple, cast
 
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs import jit
-from ldp_envs.core.protocols import Identifier
+from ldp_envs.core.protocols import Agent, Identifier
 from ldp_envs.envs.base import PrivateEnv
-from ldp_envs.jit.marks import warn_interpreted
 from ldp_envs.runs.agents import Factory
-from ldp_envs.runs.engines import _copies
+from ldp_envs.runs.engines import check_no_reset, copies_of, seated
 from ldp_envs.runs.loops import Loop
-from ldp_envs.runs.seating import SLICE_SECONDS, Table
-from ldp_envs.wrappers.queries import feedback, problem_of
+from ldp_envs.runs.seating import Table
+from ldp_envs.wrappers.queries import feedback, innermost, problem_of
 
 UNDECIDED = -1
 
@@ -35,7 +31,7 @@ def search_python(env: gym.Env, factory: Factory, seeds: Sequence[int]) -> list[
     """Through `reset` and `step`: works for any agent and any wrapper."""
     return [
         _episode(own, cast(Identifier, factory(own, seed=seed)), seed)
-        for seed, own in zip(seeds, _copies(env), strict=False)
+        for seed, own in zip(seeds, copies_of(env), strict=False)
     ]
 
 
@@ -43,19 +39,17 @@ def search_compiled(
     env: gym.Env, factory: Factory, seeds: Sequence[int], stop: threading.Event | None = None
 ) -> list[Stop]:
     """In one compiled loop. `stop` is given when other threads play too."""
-    stops, table = [], None
-    for seed, own in zip(seeds, _copies(env), strict=False):
-        assert isinstance(own, PrivateEnv)
-        agent = factory(own, seed=seed)
-        if table is None or not table.seat(own, agent):
-            try:
-                table = _SearchTable(own, agent, np.array([own.horizon]), stop is not None, False)
-            except jit.NotCompilableError as error:  # this seed's agent is unlike the one checked
-                warn_interpreted(error)
-                stops += search_python(env, factory, [seed])
-                continue
+
+    def new_table(own: PrivateEnv, agent: Agent, first: bool) -> Table:
+        return Table(own, agent, np.array([own.horizon]), stop is not None, rule=search)
+
+    stops = []
+    for seed, table in seated(env, factory, seeds, new_table):
+        if table is None:
+            stops += search_python(env, factory, [seed])
+            continue
         try:
-            stops.append(table.search(seed, stop))
+            stops.append(_compiled_episode(table, seed, stop))
         except Exception as error:
             error.add_note(f'Raised at seed {seed}; engine="python" shows the line.')
             raise
@@ -83,31 +77,26 @@ def search(
     return last, UNDECIDED, False, loop.truth.regret
 
 
-class _SearchTable(Table):
-    rule = staticmethod(search)
-
-    def search(self, seed: int, stop: threading.Event | None) -> Stop:
-        """One episode, in slices that double while they are quick."""
-        self.loop.env.reseed(seed)
-        found, stride, unused = Stop(0, UNDECIDED, False), 64, (np.zeros(1), self.loop.truth.pulls)
-        while found.arm == UNDECIDED and found.pulls < self.horizon:
-            if stop and stop.is_set():
-                raise CancelledError
-            last, start = min(found.pulls + stride, self.horizon), time.perf_counter()
-            pulls, arm, correct, _ = cast(tuple, self._play(found.pulls, last, *unused))
-            found = Stop(pulls, arm, correct)
-            stride *= 2 if time.perf_counter() - start < SLICE_SECONDS else 1
-        return found
+def _compiled_episode(table: Table, seed: int, stop: threading.Event | None) -> Stop:
+    unused = np.zeros(1), table.loop.truth.pulls
+    for result in table.slices(seed, *unused, stop):
+        pulls, arm, correct, _ = cast(tuple[int, int, bool, float], result)
+        if arm != UNDECIDED:
+            return Stop(pulls, arm, correct)
+    return Stop(table.horizon, UNDECIDED, False)
 
 
 def _episode(env: gym.Env, agent: Identifier, seed: int) -> Stop:
     horizon, (obs, _) = feedback(env).horizon or 0, env.reset(seed=seed)
+    truth = innermost(env)
+    episodes = truth.episodes
     for step in range(1, horizon + 1):
         action = agent.act(obs)
         next_obs, reward, terminated, truncated, _ = env.step(action)
         agent.update(obs, action, cast(float, reward), next_obs)
-        obs = next_obs
-        if (named := agent.recommend()) is not None:
+        obs, named = next_obs, agent.recommend()
+        check_no_reset(agent, episodes, truth.episodes)
+        if named is not None:
             if isinstance(named, bool) or not hasattr(named, "__index__"):
                 raise TypeError(f"recommend() must give an arm's number or None, got {named!r}")
             arm = operator.index(named)

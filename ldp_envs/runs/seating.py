@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import TYPE_CHECKING
 
@@ -26,13 +26,17 @@ SLICE_SECONDS = 0.1  # between returns to Python, where Ctrl-C is heard
 class Table:
     """An env that is laid out once, for the agents of many seeds. The first is seated already."""
 
-    rule: Rule = staticmethod(loops.play)
-
     def __init__(
-        self, env: PrivateEnv, agent: Agent, steps: np.ndarray, shared_cores: bool, fix_sizes: bool
+        self,
+        env: PrivateEnv,
+        agent: Agent,
+        steps: np.ndarray,
+        shared_cores: bool,
+        fix_sizes: bool = False,
+        rule: Rule = loops.play,
     ) -> None:
         self.env, self.kind, self.horizon = env, type(agent), int(steps[-1])
-        self.loop, survey = plan(env, agent, steps, self.rule)
+        self.loop, survey = plan(env, agent, steps, rule)
         self.program = compile_loop(self.loop, survey, fix_sizes)
         self.apart = shared_cores and survey.all_ours
         self.memory = self.program.memory(apart=self.apart)
@@ -51,17 +55,17 @@ class Table:
             return False
         return True
 
-    def play(
+    def slices(
         self, seed: int, regret: np.ndarray, pulls: np.ndarray, stop: threading.Event | None
-    ) -> None:
-        """One episode, in slices that are sized by the clock."""
+    ) -> Iterator[object]:
+        """Play one episode in slices that are sized by the clock, and give the rule's results."""
         self.loop.env.reseed(seed)
         step, stride = 0, self.opening
         while step < self.horizon:
             if stop and stop.is_set():
                 raise CancelledError
             self.last_step, start = min(step + stride, self.horizon), time.perf_counter()
-            self._play(step, self.last_step, regret, pulls)
+            yield self._play(step, self.last_step, regret, pulls)
             pace = (self.last_step - step) / max(time.perf_counter() - start, 1e-9)
             stride = max(1, min(8 * stride, int(pace * SLICE_SECONDS)))
             if step == 0:  # early steps may cost far more than late ones

@@ -39,6 +39,20 @@ def naming(answer):
     return type("Stubborn", (FirstWin,), {"recommend": lambda self: answer})
 
 
+def test_an_agent_that_resets_the_env_is_refused():
+    class Forgetful(FirstWin):
+        def __init__(self, env, seed=None):
+            super().__init__(env)
+            self.env = env
+
+        def recommend(self):
+            self.env.reset()
+            return 0
+
+    with pytest.raises(ValueError, match="Forgetful reset the env in mid-run"):
+        identify(bandit(horizon=10), Forgetful, 1)
+
+
 def test_a_users_agent_stops_by_the_geometric_law_in_both_engines():
     env = bandit(means=[0.002, 0.004], shuffle=True, horizon=400)
     found = ldp_envs.identify(env, FirstWin, 3000, workers=2)
