@@ -5,7 +5,6 @@ import builtins
 import hashlib
 import inspect
 import pickle
-import sysconfig
 from collections import ChainMap
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ import numpy as np
 from ldp_envs.jit import accepted
 from ldp_envs.jit.marks import NotCompilableError, Place, is_ours
 from ldp_envs.jit.plainer import Plainer, call, name_of
-from ldp_envs.jit.source import nested_code, tree_of
+from ldp_envs.jit.source import is_installed, nested_code, tree_of
 from ldp_envs.jit.uses import Use, find_uses
 
 _MISSING = object()
@@ -86,16 +85,12 @@ def translate_called(
     try:
         return translate(function, callers=callers)
     except NotCompilableError:
-        installed = is_ours(function) or _is_installed(function.__code__.co_filename)
-        if installed and not _is_installed(caller.file):
+        installed = is_ours(function) or is_installed(function.__code__.co_filename)
+        if installed and not is_installed(caller.file):
             raise NotCompilableError(
                 f"{name} is not among the functions that compile", caller
             ) from None
         raise
-
-
-def _is_installed(file: str) -> bool:
-    return file.startswith((sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")))
 
 
 class _Resolver(ast.NodeTransformer):

@@ -6,12 +6,20 @@ import ast
 import functools
 import linecache
 import pickle
+import site
+import sysconfig
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
 from ldp_envs.jit.marks import NotCompilableError, Place, is_ours
 
 _KEPT = "__source__"  # on the function, where it travels with it to a worker that has no files
+_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages())
+
+
+def is_installed(file: str) -> bool:
+    """Whether a file belongs to Python or to an installed library."""
+    return file.startswith(_INSTALLED) or "-packages" in file
 
 
 def tree_of(function: FunctionType) -> ast.FunctionDef:

@@ -12,9 +12,7 @@ import functools
 import hashlib
 import importlib.util
 import io
-import site
 import sys
-import sysconfig
 import threading
 import uuid
 from collections import deque
@@ -24,9 +22,8 @@ from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 
 import numpy as np
 
-from ldp_envs.jit.source import nested_code
+from ldp_envs.jit.source import is_installed, nested_code
 
-_INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages())
 _WRITTEN_IN_C = 1 << 8  # the flag of a type that cannot be changed
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 _STATELESS = (type(threading.Lock()), type(threading.RLock()), io.TextIOBase, threading.local)
@@ -62,10 +59,6 @@ def fingerprint(root: object, ignoring: object = None) -> str:
 @functools.lru_cache(maxsize=4096)
 def _steps_of(code: CodeType) -> list[dis.Instruction]:
     return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-
-
-def is_installed(file: str) -> bool:
-    return file.startswith(_INSTALLED) or "-packages" in file
 
 
 class _Walk:

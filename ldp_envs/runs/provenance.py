@@ -15,7 +15,8 @@ import cloudpickle
 import numpy as np
 
 from ldp_envs.jit.marks import OUR_PACKAGES, source_hash
-from ldp_envs.runs.fingerprint import fingerprint, is_installed
+from ldp_envs.jit.source import is_installed
+from ldp_envs.runs.fingerprint import fingerprint
 
 T = TypeVar("T")
 Json: TypeAlias = "Mapping[str, Json] | Sequence[Json] | str | float | None"
