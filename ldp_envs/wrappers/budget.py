@@ -18,6 +18,10 @@ from ldp_envs.wrappers.stack import Accounted, is_foreign, layers, ledger
 
 _OTHER_CHANNELS = "The environment's other channels and flags may tell the same secret."
 _REFILLED = "That covers a user who gives every step of an episode; each reset brings a new user."
+_REFILLED_SHARED = (
+    "That covers a user who gives every step of an episode; each reset refills the budget, so a "
+    "user who is in several episodes pays for each."
+)
 _FOR_LIFE = "That covers a user who gives every step of every episode."
 
 
@@ -31,8 +35,9 @@ class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
         env: A private env, or a privacy wrapper.
         epsilon: The cap on the total.
         delta: With 0 the εs add up. Otherwise they compose tightly, which buys more steps.
-        refill: What `reset` does. If True it brings a new person with a full budget. If False
-            the same person carries on, and `reset` raises once no step is left.
+        refill: What `reset` does. If True it gives a full budget, meant for a new person; a
+            table brings the same people again. If False the same person carries on, and `reset`
+            raises once no step is left.
 
     >>> env = PrivacyBudget(gym.make("PrivateBandit-v0", epsilon=0.1), epsilon=0.3)
     >>> _ = env.reset(seed=0)
@@ -118,7 +123,8 @@ class PrivacyBudget(gym.Wrapper, Accounted, gym.utils.RecordConstructorArgs):
             if 0 < total.rho < math.inf:
                 whole = replace(whole, noise="zcdp", parameter=total.rho)
             total = replace(total, releases=(whole,))
-        covers = _REFILLED if self._refill else _FOR_LIFE
+        refilled = _REFILLED_SHARED if ledger(self.env).use.shared else _REFILLED
+        covers = refilled if self._refill else _FOR_LIFE
         return replace(total, caveats=(covers, *total.caveats))
 
     def _admit(self, wrapper: str, protects: str) -> None:
