@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_LEVELS = 100  # text with more different values than this is not a category
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: \d+)|.*[a-z]I[dD]")
+ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|unnamed: \d+)|.*[a-z]I[dD]")
 
 
 def read_feature(table: Table, name: str, kind: Kind, bounds: Range | None) -> Field:
@@ -38,7 +38,7 @@ def read_feature(table: Table, name: str, kind: Kind, bounds: Range | None) -> F
 def guess_feature(table: Table, name: str, bounds: Range | None) -> Field | str:
     """A column that the user did not name, or the reason to leave it out."""
     declared = name in table.categorical
-    if not declared and _ID_NAME.fullmatch(name):
+    if not declared and ID_NAME.fullmatch(name):
         meanings, _ = table.category_meanings(name, SHEET_ERRORS)
         if _mostly_different(table.cells[name].map(meanings).dropna()):
             return "identifiers"

@@ -70,7 +70,8 @@ def load_labelled(
     if label is None:
         raise ValueError(
             f"{table.name} needs a label, the column to predict; "
-            f"choose from {listed(table.columns, 30)}"
+            f"choose from {listed(table.columns, 30)}. The log of an A/B test needs --action and "
+            "--reward instead, or PrivateLoggedBandit-v0"
         )
     label = table.find(label)
     check_size(table.name, len(table.columns) - 1, 2 * MAX_DIM, "columns")
@@ -81,6 +82,10 @@ def load_labelled(
             "its categories go in columns as text, such as ['0', '1']"
         )
     target = category_field(table, label, label_kind)
+    if reading.of_others != Kind():
+        kinds = {
+            name: kinds.get(name, reading.of_others) for name in table.columns if name != label
+        }
 
     fields: list[Field] = []
     left_out: dict[str, list[str]] = {}

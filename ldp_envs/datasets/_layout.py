@@ -51,9 +51,11 @@ def find_table(rows: Rows, source: str, reading: Reading) -> tuple[Row, Rows, li
     leave_out([line for line in top if line >= start][1:count], "of further headers")
     if len(names) > 1 and not all(map(is_number, names)):  # under the names 0,1 a row 0,1 is data
         leave_out([line for line, row in body.items() if row == names], "repeating the header")
-    if len(names) > 1 and reading.header is None:
-        footer = _footer(body, has_name(names[:1], reading.column))
+    footer = _footer(body, has_name(names[:1], reading.column)) if len(names) > 1 else []
+    if reading.header is None:
         leave_out(footer, "of totals or remarks below the table")
+    elif footer:
+        notes.append(f"Line {listed(footer)} was read as data; remove it if it is a total.")
 
     if not body:
         raise ValueError(f"{source} has no rows of data below its header on line {start}")

@@ -18,6 +18,7 @@ from ldp_envs.datasets._columns import (
     usable_rows,
     with_bounds,
 )
+from ldp_envs.datasets._features import ID_NAME
 from ldp_envs.datasets._limits import check_size
 from ldp_envs.datasets._options import OTHERS, Kind, Range, Reading, check_range
 from ldp_envs.datasets._table import Table
@@ -63,12 +64,20 @@ def load_log(
     """Give `action` and `reward`, or `rewards`. A reward that is kept though missing counts 0."""
     paying = _reward_columns(action, reward, rewards)
     reading, pair = with_bounds(reading, bounds)
-    reading = _only(reading, [name for name in (action, segment) if name is not None], paying, pair)
+    grouping = [name for name in (action, segment) if name is not None]
+    if several := [name for name in (*grouping, *(paying or ())) if not np.isscalar(name)]:
+        raise ValueError(f"action, reward and segment each name one column, got {several[0]!r}")
+    unsaid_reward = reading.of_others
+    if pair and not unsaid_reward.is_declared:
+        unsaid_reward = Kind("number", pair)
+    reading = _only(reading, grouping, paying, unsaid_reward)
     table = open_table(data, reading)
     kinds = {table.find(name): kind for name, kind in reading.columns.items()}
     given, seen = (_group(table, name, kinds) for name in (action, segment))
     if paying is None:
         paying = [name for name in table.columns if not seen or name != seen.name]
+        _check_no_identifiers(table, [name for name in paying if name not in kinds])
+        kinds = dict.fromkeys(paying, unsaid_reward) | kinds
     if not given and len(paying) < 2:
         raise ValueError(f"rewards needs a column for each of 2 or more arms, got {paying}")
     paid = [_reward(table, table.find(name), kinds, pair) for name in paying]
@@ -131,11 +140,10 @@ def _reward_columns(
 
 
 def _only(
-    reading: Reading, groups: list[str], paying: list[str] | None, pair: Range | None
+    reading: Reading, groups: list[str], paying: list[str] | None, unsaid_reward: Kind
 ) -> Reading:
     """Read just the columns that have a role, each with what the user said of it."""
-    ranged = Kind("number", pair) if pair else Kind()
-    roles = dict.fromkeys(groups, Kind()) | dict.fromkeys(paying or (), ranged)
+    roles = dict.fromkeys(groups, Kind()) | dict.fromkeys(paying or (), unsaid_reward)
     said = {name_key(name) for name in reading.columns}
     unsaid = {clean(n): kind for n, kind in roles.items() if name_key(clean(n)) not in said}
     reading = replace(reading, columns={**reading.columns, **unsaid}, others=paying is None)
@@ -176,6 +184,14 @@ def _check_roles(
         raise ValueError(f"{table.name}: {listed(twice)} is given twice; a column has one role")
     if idle := [name for name in kinds if name not in names]:
         raise ValueError(f"{listed(idle)} is not the action, the segment or a reward of this log")
+
+
+def _check_no_identifiers(table: Table, names: list[str]) -> None:
+    if ids := [name for name in names if ID_NAME.fullmatch(name) and table.cells[name].is_unique]:
+        raise ValueError(
+            f"{table.name}: {listed(ids)} seems to tell rows apart, and would be played as an arm; "
+            "name the columns of rewards in place of '*'"
+        )
 
 
 def _with_no_answer(field: Field) -> Field:

@@ -41,6 +41,7 @@ class Reading:
     Attributes:
         header: The number of header rows, or None to find out.
         others: Whether columns beyond `columns` and `needed` are read too.
+        of_others: What `columns` says of them under the name "*".
         codes: Cells that count as empty, such as "-999".
     """
 
@@ -52,6 +53,7 @@ class Reading:
     decimal: str | None = None
     encoding: str | None = None
     needed: tuple[str, ...] = ()
+    of_others: Kind = Kind()
 
     @classmethod
     def of(
@@ -67,9 +69,10 @@ class Reading:
         if decimal not in (None, ".", ","):
             raise ValueError(f"decimal must be '.' or ',', got {decimal!r}")
         kinds, words = _kinds(columns), _missing_words(missing)
-        others = columns is None or kinds.pop(OTHERS, None) is not None
+        others, of_others = columns is None or OTHERS in kinds, kinds.pop(OTHERS, Kind())
         codes = tuple(word for word in words if word not in _POLICIES)
-        return cls(header, kinds, others, "keep" in words, codes, decimal, _codec(encoding))
+        keep, codec = "keep" in words, _codec(encoding)
+        return cls(header, kinds, others, keep, codes, decimal, codec, of_others=of_others)
 
     @property
     def names(self) -> tuple[str, ...]:

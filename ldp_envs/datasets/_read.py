@@ -18,7 +18,8 @@ from ldp_envs.datasets._limits import MAX_CELLS, MAX_ROWS, check_size
 from ldp_envs.datasets._numbers import is_number, parse, proven_marks
 from ldp_envs.datasets._options import Columns, Header, Missing, Reading
 from ldp_envs.datasets._table import Table
-from ldp_envs.datasets._text import Rows, clean, counted, listed, stored_text
+from ldp_envs.datasets._text import Rows, clean, counted, has_name, listed, stored_text
+from ldp_envs.datasets._told import as_told
 from ldp_envs.datasets._workbook import sheet_rows
 
 if TYPE_CHECKING:
@@ -83,6 +84,9 @@ def frame_table(frame: pd.DataFrame, reading: Reading, name: str = "DataFrame") 
     """A DataFrame as text cells, so that it follows the same rules as a file."""
     import pandas as pd
 
+    for level in frame.index.names:  # a wanted column may have been made the index
+        if has_name(reading.names, clean(level)) and not has_name(map(clean, frame), clean(level)):
+            frame = frame.reset_index(level)
     check_size(name, len(frame), MAX_ROWS, "rows")
     check_size(name, frame.size, MAX_CELLS, "cells")
     if frame.empty:
@@ -101,7 +105,7 @@ def frame_table(frame: pd.DataFrame, reading: Reading, name: str = "DataFrame") 
     texts = {place: as_text(frame.iloc[:, place]) for place in range(len(names))}
     cells, notes = _named(pd.DataFrame(texts, dtype=object), names, name)
     categorical = (n for n, dtype in zip(names, frame.dtypes, strict=True) if dtype == "category")
-    return _as_told(Table(name, cells, notes, ".", "row", frozenset(categorical)), reading)
+    return as_told(Table(name, cells, notes, ".", "row", frozenset(categorical)), reading)
 
 
 def _rows_table(
@@ -117,7 +121,7 @@ def _rows_table(
     names, body, layout_notes = find_table(rows, source, reading)
     lines, mark = list(body), _decimal_mark(body, separator)
     padded = [row + ("",) * (len(names) - len(row)) for row in body.values()]
-    cells = pd.DataFrame(padded, index=lines, dtype=object)
+    cells = pd.DataFrame(np.array(padded, dtype=object), index=lines, dtype=object, copy=False)
     empty = [line for line, row in rows.items() if not row and lines[0] < line < lines[-1]]
     if sum(map(bool, names)) == 1:  # in a single column, an empty line is an empty cell
         cells = cells.reindex(sorted(lines + empty), fill_value="")
@@ -129,18 +133,7 @@ def _rows_table(
     elif separator and not (reading.header and reading.names):
         learned = ("separator", *learned)
     table = Table(source, cells, (*notes, *layout_notes, *name_notes), mark, learned=learned)
-    return _as_told(table, reading)
-
-
-def _as_told(table: Table, reading: Reading) -> Table:
-    """With the user's choice of columns, codes for missing cells and decimal mark."""
-    cells = table.cells
-    if not reading.others:
-        cells = cells[list(dict.fromkeys(map(table.find, reading.names)))]
-    if reading.codes:
-        cells = cells.mask(cells.isin([*reading.codes, *(f"{c}.0" for c in reading.codes)]), "")
-    mark = reading.decimal or table.decimal
-    return replace(table, cells=cells, decimal=mark, decimal_is_given=bool(reading.decimal))
+    return as_told(table, reading)
 
 
 def _named(

@@ -67,7 +67,9 @@ class Table:
         if len(matches) == 1:
             return matches[0]
         hint = f"choose from {listed(matches or self.columns, 30)}"
-        if name.isdecimal() and is_position(self.columns[0]):
+        if name == "0" and is_position(self.columns[0]):
+            hint = "it has no header, and its first column is 'column 1'"
+        elif name.isdecimal() and is_position(self.columns[0]):
             from_zero = f"'column {int(name) + 1}' if you count from 0"
             hint = f"it has no header, so give 'column {name}', or {from_zero}"
         elif is_position(name) and not is_position(self.columns[0]):
@@ -150,7 +152,8 @@ class Table:
         proof = proven_marks(numbers.values())
         mark = proof.most_common(1)[0][0] if proof else self.decimal
         doubtful = [cell for cell, n in numbers.items() if len(set(n.readings.values())) > 1]
-        if len(doubtful) <= proof.total():
+        is_unlike_file = self.decimal not in (None, mark)
+        if not doubtful or (len(doubtful) <= proof.total() and not is_unlike_file):
             return mark or ".", ()
         cell = doubtful[0]
         if mark is None:

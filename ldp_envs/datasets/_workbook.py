@@ -2,12 +2,16 @@
 
 import io
 import warnings
-from itertools import islice
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from ldp_envs.datasets._delimited import TOP, collect
 from ldp_envs.datasets._files import failing_as
 from ldp_envs.datasets._options import Reading
 from ldp_envs.datasets._text import Rows, has_name, listed, stored_text
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
 
 
 def sheet_rows(data: bytes, source: str, reading: Reading) -> tuple[Rows, list[str], bool]:
@@ -34,17 +38,23 @@ def sheet_rows(data: bytes, source: str, reading: Reading) -> tuple[Rows, list[s
         if not sheets:
             return {}, [], False
         best = max(sheets, key=rank)
-        unsaved = [
-            formula.coordinate
-            for pair in islice(zip(values[best], formulas[best], strict=True), TOP)
-            for value, formula in zip(*pair, strict=True)
-            if formula.data_type == "f" and value.value is None and value.data_type == "n"
-        ]
+        gap = _first_empty_formula(formulas[best], sheets[best])
+        unsaved = gap and values[best][gap].data_type == "n"  # a saved "" has the type of text
     rows = sheets.pop(best)
     notes = [f"Read the sheet {best!r} and left out {listed(sheets)}."] if sheets else []
     if unsaved:
         notes.append(
-            f"Formulas such as that in {unsaved[0]} have no saved values, and were read as empty; "
+            f"Formulas such as that in {gap} have no saved values, and were read as empty; "
             "open the workbook in a spreadsheet program and save it."
         )
     return rows, notes, bool(sheets)
+
+
+def _first_empty_formula(formulas: "Worksheet", rows: Rows) -> str | None:
+    """Its place, such as "B2". Reading a sheet is slow, so this stops after the last gap."""
+    width = max(map(len, rows.values()))
+    gaps = [line for line, row in rows.items() if sum(map(bool, row)) < width]
+    for cell in chain.from_iterable(formulas.iter_rows(max_row=max([TOP, *gaps]))):
+        if cell.data_type == "f" and not any(rows[cell.row][cell.column - 1 : cell.column]):
+            return cell.coordinate
+    return None

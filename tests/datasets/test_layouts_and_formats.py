@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -119,6 +120,11 @@ def test_a_number_as_the_label_picks_no_row_of_data(save, text):
         load_labelled(save(text), 2)
 
 
+def test_position_0_is_told_the_name_of_the_first_column(save):
+    with pytest.raises(ValueError, match="first column is 'column 1'"):
+        load_labelled(save("1,7\n2,9\n"), 0)
+
+
 def test_a_value_as_the_label_picks_no_row_of_data(save):
     with pytest.raises(ValueError, match="no column 'yes'; choose from 'town', 'came'"):
         load_labelled(save("town,came\nBath,no\nYork,yes\nBath,yes\nYork,no\n"), "yes")
@@ -199,6 +205,46 @@ def test_codes_for_missing_cells(save):
     assert (table.numbers("age").values, table.numbers("age").missing) == ((31,), 3)
 
 
+@pytest.mark.parametrize(
+    ("cell", "code", "decimal"),
+    [
+        ("-999.00", -999, None),
+        ("-999.000", "-999", None),
+        ("-999,0", -999, None),
+        ("99,9", 99.9, ","),
+        ("9.999", 9999, ","),
+        ("-9.99e2", -999, "."),
+    ],
+)
+def test_a_code_matches_its_number_however_it_is_written(save, cell, code, decimal):
+    path = save(f"who;age\nu;31\nv;{cell}\nw;998\n")
+    assert read_table(path, missing=[code], decimal=decimal).numbers("age").values == (31, 998)
+
+
+def test_a_code_matches_a_float32():
+    frame = pd.DataFrame({"y": list("uvuv"), "x": np.float32([1, 2, -99.9, 3])})
+    assert labels(load_labelled(frame, "y", missing=[-99.9])) == ["u", "v", "v"]
+
+
+def test_a_column_that_was_made_the_index_is_found():
+    frame = pd.read_csv(io.StringIO(FRUIT)).set_index("fruit")
+    assert labels(load_labelled(frame, "Fruit")) == ["pear", "fig", "pear"]
+
+
+def test_what_is_said_of_all_other_columns_is_applied(save):
+    path = save("size,zip,y\n1,8001,u\n2,3011,v\n3,3011,u\n")
+    names = load_labelled(path, "y", columns={"size": "number", "*": "category"}).feature_names
+    assert names == ("size", "zip=3011", "zip=8001")
+    ranged = load_labelled(path, "y", columns={"*": (0, 4)})
+    np.testing.assert_allclose(ranged.features * 2**0.5, [[-0.5, 1], [0, 1], [0.5, 1]], atol=1e-9)
+    assert not ranged.learned_scaling
+
+
+def test_a_column_that_overrules_the_files_decimal_mark_leaves_a_note(save_workbook):
+    path = save_workbook(Sizes=[["size"], [2.125], ["2,5"]])
+    assert "'2.125' with ',' as the decimal mark" in read_table(path).numbers("size").notes[0]
+
+
 def test_the_message_about_a_stray_word_gives_the_option_that_reads_it(save):
     path = save("size,zip,y\n1,8001,u\n2,3011,v\n3,EC1A,u\n")
     option = {"zip": "category", "*": "auto"}
@@ -225,6 +271,20 @@ def test_formulas_with_no_saved_values_are_named(save_workbook):
     path = save_workbook(Sums=[["y", "x"], ["u", "=1+1"], ["v", "=2+2"]])
     with pytest.raises(ValueError, match="B2 have no saved values"):
         load_labelled(path, "y")
+
+
+def test_a_formula_far_down_a_sheet_is_named(save_workbook):
+    path = save_workbook(Sums=[["y", "x"], *[["u", 1]] * 300, ["v", "=2+2"], ["u", 1]])
+    assert "B302 have no saved values" in read_table(path).notes[0]
+
+
+@pytest.mark.parametrize("saved", ['t="str"><f>""</f><v></v>', "><f>1+1</f><v>2</v>"])
+def test_a_formula_with_a_saved_value_needs_no_note(save, save_workbook, saved):
+    with zipfile.ZipFile(save_workbook(Sums=[["y", "x"], ["u", "=1+1"]])) as book:
+        parts = {name: book.read(name).decode() for name in book.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet], changes = re.subn('"B2".*?</c>', f'"B2" {saved}</c>', parts[sheet])
+    assert (changes, read_table(save(zipped(**parts))).notes) == (1, ())
 
 
 def test_an_escaped_line_end_in_a_workbook_makes_no_new_category(save_workbook):

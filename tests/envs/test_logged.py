@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import ldp_envs
+from ldp_envs.wrappers import PrivacyBudget
 
 ID = "PrivateLoggedBandit-v0"
 # A row's reward is its number, so a raw reward tells which row was used.
@@ -196,3 +197,38 @@ def test_a_stray_action_gets_a_warning_with_the_option_that_drops_it():
 def test_refusals(form, changes, message):
     with pytest.raises(ValueError, match=message):
         make(form, **changes)
+
+
+@pytest.mark.parametrize("rewards", ["*", ["a", "b"]])
+def test_a_range_for_all_other_columns_clips_every_reward(rewards):
+    env = make("columns", data=WIDE[["a", "b"]], rewards=rewards, columns={"*": (0, 2)})
+    assert sorted(reward for *_, reward in episode(env, [0] * 4)) == [0, 1, 2, 2]
+    assert env.notes == ("Clipped 1 value of 'a' to [0, 2].", "Clipped 4 values of 'b' to [0, 2].")
+    private = make(
+        "columns", data=WIDE[["a", "b"]], rewards=rewards, columns={"*": (0, 2)}, epsilon=1
+    )
+    assert "rewards' range" not in str(ldp_envs.guarantee(private))
+
+
+def test_an_identifier_is_not_played_as_an_arm():
+    log = WIDE[["a", "b"]].assign(user_id=[7, 8, 9, 10])
+    with pytest.raises(ValueError, match="'user_id' seems to tell rows apart"):
+        gym.make(ID, data=log, rewards="*")
+    assert gym.make(ID, data=log, rewards=["a", "user_id"]).action_names == ("a", "user_id")
+
+
+def test_a_total_that_a_declared_log_keeps_is_noted(tmp_path):
+    (path := tmp_path / "log.csv").write_text("user,a,b\nu,1,0\nv,1,1\nTotal,2,1\n")
+    assert gym.make(ID, data=path, rewards=["a", "b"]).horizon == 2
+    declared = gym.make(ID, data=path, rewards=["a", "b"], bounds=(0, 5))
+    assert declared.notes == ("Line 4 was read as data; remove it if it is a total.",)
+
+
+def test_a_role_takes_one_column():
+    with pytest.raises(ValueError, match="each name one column"):
+        make("segments", segment=["town", "mail"])
+
+
+def test_a_budget_does_not_claim_that_a_reset_brings_new_people():
+    stated = str(ldp_envs.guarantee(PrivacyBudget(make(epsilon=1), epsilon=1)))
+    assert "new user" not in stated and "in several episodes pays for each" in stated
