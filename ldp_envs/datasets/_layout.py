@@ -51,11 +51,12 @@ def find_table(rows: Rows, source: str, reading: Reading) -> tuple[Row, Rows, li
     leave_out([line for line in top if line >= start][1:count], "of further headers")
     if len(names) > 1 and not all(map(is_number, names)):  # under the names 0,1 a row 0,1 is data
         leave_out([line for line, row in body.items() if row == names], "repeating the header")
-    footer = _footer(body, has_name(names[:1], reading.column)) if len(names) > 1 else []
-    if reading.header is None:
-        leave_out(footer, "of totals or remarks below the table")
-    elif footer:
-        notes.append(f"Line {listed(footer)} was read as data; remove it if it is a total.")
+    footer = _footer(body) if len(names) > 1 else []
+    if footer and reading.header is None:
+        totals = _not_categories(footer, body, has_name(names[:1], reading.column))
+        leave_out(totals, "of totals or remarks below the table")
+    if kept := [line for line in footer if line in body]:
+        notes.append(f"Line {listed(kept)} was read as data; remove it if it is a total.")
 
     if not body:
         raise ValueError(f"{source} has no rows of data below its header on line {start}")
@@ -126,7 +127,7 @@ def _numeric(row: Row) -> bool:
     return bool(numbers)
 
 
-def _footer(body: Rows, first_is_wanted: bool) -> list[int]:
+def _footer(body: Rows) -> list[int]:
     """The last lines, from a total or from a remark that an empty row sets off."""
     footer, last = [], []
     for line in reversed(body):
@@ -138,10 +139,17 @@ def _footer(body: Rows, first_is_wanted: bool) -> list[int]:
         last.append(line)
         if rest or (line - 1 not in body and " " in first):
             footer = last.copy()
-    # A word that also occurs higher up in its column is a category, not a total. So is one that
-    # ends a list of the wanted categories, each with one number.
-    above = [row[0] for line, row in body.items() if line not in footer] if footer else []
+    return sorted(footer)
+
+
+def _not_categories(footer: list[int], body: Rows, first_is_wanted: bool) -> list[int]:
+    """The lines of the footer whose first word is no category.
+
+    A word is one if it also occurs higher up in its column, or if it ends a list of the wanted
+    categories, each with one number.
+    """
+    above = [row[0] for line, row in body.items() if line < footer[0]]
     seen = set(above)
     if first_is_wanted and len(seen) == len(above) and not all(map(is_number, seen)):
         seen |= {body[line][0] for line in footer if len(body[line]) == 2}
-    return sorted(line for line in footer if not (body[line][0] and body[line][0] in seen))
+    return [line for line in footer if not (body[line][0] and body[line][0] in seen)]

@@ -182,6 +182,7 @@ def test_the_number_of_header_rows_can_be_given(save):
 def test_a_category_named_total(save):
     path = save("eclipse,count\nAnnular,5\nPartial,4\nTotal,9\n")
     assert read_table(path, "eclipse").column("eclipse").values == ("Annular", "Partial", "Total")
+    assert "remove it if it is a total" in read_table(path, "eclipse").notes[0]
     assert read_table(path, "count").numbers("count").values == (5, 4)
     assert read_table(path, "count", header=True).numbers("count").values == (5, 4, 9)
 
