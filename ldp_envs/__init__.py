@@ -28,7 +28,7 @@ from ldp_envs.wrappers.trust import TrustModel
 
 spell_symbols(sys.stdout)  # so that printing a guarantee works in any encoding
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 
 __all__ = [
     "BatchRelease",
