@@ -64,7 +64,7 @@ def file_table(path: str | Path, reading: Reading) -> Table:
     text, notes = open_text(data, name, reading.encoding)
     learned = () if reading.encoding else ("encoding",)
     try:
-        top = text.readlines(2**17)  # whole lines, of about this many characters in all
+        top = text.readlines(100_000)  # characters, so that `csv` can take them all as one cell
         if _LIBSVM.match("".join(top)):
             raise ValueError(f"{name} is in the sparse LIBSVM format; save it as CSV")
         if _ARFF.match("".join(top)):

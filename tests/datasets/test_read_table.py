@@ -150,6 +150,13 @@ def test_messages_name_the_cause_in_one_line(save, content, message):
     assert "\n" not in str(caught.value)
 
 
+@pytest.mark.parametrize("width", [20, 900])
+def test_a_stray_quote_in_a_long_file_is_named(save, width):
+    text = 'id,kind\n1,"cat\n' + f"2,{'x' * width}\n" * (200_000 // width)
+    with pytest.raises(ValueError, match=r"line 2: .*quotes"):
+        read_table(save(text), "kind")
+
+
 def test_missing_file(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"cannot read .*nothing\.csv"):
         read_table(tmp_path / "nothing.csv")
