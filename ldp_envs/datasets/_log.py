@@ -161,7 +161,7 @@ def _group(table: Table, name: str | None, kinds: dict[str, Kind]) -> Field | No
 
 def _reward(table: Table, name: str, kinds: dict[str, Kind], pair: Range | None) -> Field:
     """Numbers, yes and no, true and false, or two declared categories that pay 0 and 1."""
-    kind = kinds.get(name, Kind())
+    kind = kinds[name]
     if kind.holds == "category":
         if kind.categories is None or len(kind.categories) != 2:
             raise ValueError(f"the reward {name!r} needs a range, or two categories for 0 and 1")

@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -69,7 +70,8 @@ class Reading:
         if decimal not in (None, ".", ","):
             raise ValueError(f"decimal must be '.' or ',', got {decimal!r}")
         kinds, words = _kinds(columns), _missing_words(missing)
-        others, of_others = columns is None or OTHERS in kinds, kinds.pop(OTHERS, Kind())
+        others = columns is None or OTHERS in kinds
+        of_others = kinds.pop(OTHERS, Kind())
         codes = tuple(word for word in words if word not in _POLICIES)
         keep, codec = "keep" in words, _codec(encoding)
         return cls(header, kinds, others, keep, codes, decimal, codec, of_others=of_others)
@@ -84,13 +86,17 @@ class Reading:
         """The column that guides guesses about the file."""
         return next(iter(self.names), None)
 
+    @cached_property
+    def _name_keys(self) -> frozenset[str]:
+        return frozenset(map(name_key, self.names))
+
     def names_among(self, cells: Iterable[str]) -> int:
         """How many different ones of the names are among the cells, however they were typed."""
-        return len({*map(name_key, self.names)} & {name_key(cell) for cell in cells if cell})
+        return len(self._name_keys & {name_key(cell) for cell in cells if cell})
 
     def is_header(self, row: Row) -> bool:
         """Whether the file is said to have a header, and this row has all the names."""
-        return bool(self.header) and self.names_among(row) == self.names_among(self.names)
+        return bool(self.header) and self.names_among(row) == len(self._name_keys)
 
     def needing(self, *names: str | None) -> Self:
         return replace(self, needed=tuple(clean(name) for name in names if name is not None))

@@ -65,9 +65,10 @@ def file_table(path: str | Path, reading: Reading) -> Table:
     learned = () if reading.encoding else ("encoding",)
     try:
         top = text.readlines(100_000)  # characters, so that `csv` can take them all as one cell
-        if _LIBSVM.match("".join(top)):
+        start = "".join(top)
+        if _LIBSVM.match(start):
             raise ValueError(f"{name} is in the sparse LIBSVM format; save it as CSV")
-        if _ARFF.match("".join(top)):
+        if _ARFF.match(start):
             text.seek(0)
             table = frame_table(arff_frame(text, name), replace(reading, decimal="."), name)
             return replace(table, notes=(*notes, *table.notes), learned=learned)
