@@ -9,7 +9,7 @@ import numpy as np
 from typer import Argument, Option
 
 from ldp_envs.cli import console
-from ldp_envs.cli.options import items, parse_assignments, parse_count, parse_epsilon
+from ldp_envs.cli.options import grid_options, parse_assignments
 from ldp_envs.cli.run import CHOOSE_THE_ARMS, FIRST_RUN_ARMS, Many
 from ldp_envs.runs import identification
 from ldp_envs.runs.failures import CodeError
@@ -50,16 +50,7 @@ def identify(
     """Count the pulls that each agent needs to name the best arm."""
     import pandas as pd
 
-    options = {
-        "agents": agents and items(agents),
-        "epsilon": [*map(parse_epsilon, items(epsilon))] if epsilon else None,
-        "trust": trust and items(trust),
-        "mechanism": mechanism,
-        "delta": delta,
-        "horizon": horizon and parse_count(horizon),
-        "seeds": seeds,
-    }
-    options = {name: value for name, value in options.items() if value is not None}
+    options = grid_options(agents, epsilon, trust, mechanism, delta, horizon, seeds)
     arguments = parse_assignments(assignments or [])
     settings = {"agents": AGENTS, "horizon": HORIZON} | (read_settings(file) if file else {})
     if env is not None:

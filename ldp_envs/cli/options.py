@@ -76,3 +76,27 @@ def parse_epsilon(text: str) -> object:
 def items(texts: Iterable[str]) -> list[str]:
     """Of an option that takes a list with commas, and may be repeated."""
     return [item.strip() for text in texts for item in text.split(",") if item.strip()]
+
+
+def grid_options(
+    agents: list[str] | None,
+    epsilon: list[str] | None,
+    trust: list[str] | None,
+    mechanism: str | None,
+    delta: float | None,
+    horizon: str | None,
+    seeds: int | None,
+    checkpoints: str | None = None,
+) -> dict[str, object]:
+    """The flags that were given, under their names in a sweep file."""
+    options = {
+        "agents": agents and items(agents),
+        "epsilon": [*map(parse_epsilon, items(epsilon))] if epsilon else None,
+        "trust": trust and items(trust),
+        "mechanism": mechanism,
+        "delta": delta,
+        "horizon": horizon if horizon is None else parse_count(horizon),
+        "seeds": seeds,
+        "checkpoints": checkpoints if checkpoints is None else parse_value(checkpoints),
+    }
+    return {name: value for name, value in options.items() if value is not None}

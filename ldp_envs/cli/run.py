@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ldp_envs.cli import table_options
 from ldp_envs.cli.console import errors, print_written, progress
-from ldp_envs.cli.options import items, parse_assignments, parse_count, parse_epsilon, parse_value
+from ldp_envs.cli.options import grid_options, items, parse_assignments
 from ldp_envs.cli.report import print_results
 from ldp_envs.reports.report import FILES, write_report
 from ldp_envs.runs.failures import CodeError
@@ -73,17 +73,7 @@ def run(
         ids, arguments["data"] = ids or [table_env(arguments)], data
     elif about_data and file is None and not ids:
         raise ValueError(f"--{next(iter(about_data))} needs --data")
-    options = {
-        "agents": agents and items(agents),
-        "epsilon": [*map(parse_epsilon, items(epsilon))] if epsilon else None,
-        "trust": trust and items(trust),
-        "mechanism": mechanism,
-        "delta": delta,
-        "horizon": horizon if horizon is None else parse_count(horizon),
-        "seeds": seeds,
-        "checkpoints": checkpoints if checkpoints is None else parse_value(checkpoints),
-    }
-    options = {name: value for name, value in options.items() if value is not None}
+    options = grid_options(agents, epsilon, trust, mechanism, delta, horizon, seeds, checkpoints)
     for name in options.keys() & arguments.keys():
         raise ValueError(f"give --{name} or --set {name}, not both")
 
