@@ -14,7 +14,7 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_agents.parts import LossAgent
-from ldp_envs import CannotPlayError, compiled
+from ldp_envs import compiled
 
 
 @compiled
@@ -34,9 +34,7 @@ class Exp3(LossAgent):
 
     def __init__(self, env: gym.Env, *, seed: int | None = None, scale: float = 1.0) -> None:
         super().__init__(env, seed=seed, scale=scale)
-        if self.feedback.horizon is None:
-            raise CannotPlayError("Exp3 needs an env with a horizon")
-        rounds = self.n_arms * self.feedback.horizon * (1 + self.losses.noise)
+        rounds = self.n_arms * self.known_horizon() * (1 + self.losses.noise)
         self.rate = self.scale * math.sqrt(2 * math.log(max(self.n_arms, 2)) / rounds)
 
     def act(self, obs: np.ndarray) -> int:

@@ -15,7 +15,7 @@ import gymnasium as gym
 import numpy as np
 
 from ldp_agents.parts import AveragingAgent, argmax
-from ldp_envs import CannotPlayError, compiled
+from ldp_envs import compiled
 
 
 @compiled
@@ -33,9 +33,7 @@ class MOSS(AveragingAgent):
 
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         super().__init__(env, seed=seed)
-        if self.feedback.horizon is None:
-            raise CannotPlayError(f"{type(self).__name__} needs to know the horizon")
-        self.share = self.feedback.horizon / self.n_arms
+        self.share = self.known_horizon() / self.n_arms
         self.variance = 0.25 + self.arms.noise
         self.scores.fill(math.inf)
 

@@ -21,7 +21,7 @@ from ldp_envs.checks import check_choice, check_count, check_epsilon, check_flag
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.feedback import Context
 from ldp_envs.core.protocols import Agent
-from ldp_envs.core.registry import part_name
+from ldp_envs.core.registry import keywords_of, part_name
 from ldp_envs.core.streams import Stream
 from ldp_envs.play import Factory, find_agent
 
@@ -179,7 +179,7 @@ def _at_level(factory: Factory, epsilon: float, delta: float | None, horizon: in
     parameters, fixed = inspect.signature(factory).parameters, getattr(factory, "keywords", {})
     claimed = {"epsilon": epsilon, "delta": delta}
     unset = {k: v for k, v in claimed.items() if v is not None and k not in fixed}
-    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+    if keywords_of(factory) is None:
         # Only a call shows what `**settings` will take.
         for given in (unset, {k: v for k, v in unset.items() if k == "epsilon"}):
             with contextlib.suppress(TypeError):

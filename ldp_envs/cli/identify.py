@@ -94,12 +94,8 @@ def _print(cells: list[Cell], results: list[play.Identification], notes: list[st
     outcomes = ["mean pulls", "median", "correct", "wrong", "undecided"]
     console.print_table(["agent", *places.columns, *outcomes], rows, 1 + len(places.columns))
     if not all(found.decided.all() for found in results):
-        notes = [
-            *notes,
-            _TOO_FEW_ROWS
-            if any(cell.record.best_reward is not None for cell in cells)
-            else _TOO_SHORT,
-        ]
+        on_a_log = any(cell.record.best_reward is not None for cell in cells)
+        notes = [*notes, _TOO_FEW_ROWS if on_a_log else _TOO_SHORT]
     sharing: dict[str, dict[str, None]] = {}
     for found in results:
         sharing.setdefault(str(found.guarantee), {})[found.agent] = None

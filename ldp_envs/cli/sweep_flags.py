@@ -10,7 +10,15 @@ from typer import Argument, Option
 from ldp_envs.cli.options import items, parse_assignments, parse_count, parse_epsilon
 from ldp_envs.cli.table_flags import TableFlags
 from ldp_envs.datasets import BUNDLED
-from ldp_envs.sweeps import LOG_ENV, Sweep, env_tables, parse_sweep, read_settings, table_env
+from ldp_envs.sweeps import (
+    LOG_ENV,
+    Sweep,
+    check_vary,
+    env_tables,
+    parse_sweep,
+    read_settings,
+    table_env,
+)
 from ldp_envs.wrappers.trust import TRUST_MODELS
 
 Many = list[str] | None  # with commas, or by repeating the option
@@ -77,10 +85,10 @@ class SweepFlags:
             for env in env_tables(settings)
         ]
         settings |= given
-        if usual_horizon and "horizon" not in {*settings, *settings.get("vary", ())}:
-            for env in settings["envs"]:
-                if env["id"] != LOG_ENV and "horizon" not in env.get("vary", ()):
-                    env.setdefault("horizon", usual_horizon)
+        for env in settings["envs"] if usual_horizon else ():
+            axes = check_vary(settings.get("vary", {})) | check_vary(env.get("vary", {}))
+            if env["id"] != LOG_ENV and "horizon" not in {*settings, *axes}:
+                env.setdefault("horizon", usual_horizon)
         return parse_sweep(settings, [None] if self.file else usual_epsilons)
 
     def _read_file(self) -> dict[str, Any]:

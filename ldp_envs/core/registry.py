@@ -89,5 +89,11 @@ def unbound(part: Callable[..., T]) -> Callable[..., T]:
     return part.func if isinstance(part, functools.partial) else part
 
 
+def keywords_of(part: Callable[..., object]) -> list[str] | None:
+    """The names of its parameters, or None if it takes any."""
+    parameters = inspect.signature(part).parameters
+    return None if any(p.kind is p.VAR_KEYWORD for p in parameters.values()) else list(parameters)
+
+
 def part_name(part: Callable[..., object]) -> str:
     return getattr(unbound(part), "__name__", repr(part))

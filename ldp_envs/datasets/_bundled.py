@@ -32,15 +32,12 @@ BUNDLED = MappingProxyType(
         "mushroom": "class",
     }
 )
-_BEFORE_FILES = ("penguins", "anes96", "digits")  # later names must not hide a user's own file
 
 
 def bundled_name(data: Data) -> str | None:
-    """The bundled table that `data` names, if it is no path or DataFrame."""
-    if not isinstance(data, str) or not data.isalnum():
-        return None
-    is_file = Path(data).is_file() and data not in _BEFORE_FILES
-    return None if is_file else check_choice("data", data, BUNDLED)
+    """The bundled table that `data` names, if it is no DataFrame and no file of the user's."""
+    is_name = isinstance(data, str) and data.isalnum() and not Path(data).is_file()
+    return check_choice("data", data, BUNDLED) if is_name else None
 
 
 def open_table(data: Data, reading: Reading) -> Table:

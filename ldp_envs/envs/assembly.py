@@ -38,6 +38,11 @@ Noise = str | AnyMechanism | None  # a name, an object, or None for the usual on
 Trust = str | Callable[..., TrustModel]  # a name, a class, or a `functools.partial` of a class
 
 _MOST_PRIVATE_FEATURES = 1_000_000  # an interpreted step then takes about two seconds
+_LOCAL_ONLY = {
+    Survey: "sends a category",
+    Topics: "sends a click on each topic shown",
+    Funnel: "makes several moves and one click",
+}
 _AS_IN = (
     "as in mechanism=Laplace(1.0, low=-3, high=3) or "
     "trust=functools.partial(CentralRelease, low=-3, high=3)"
@@ -114,17 +119,12 @@ def why_not(trust: Trust, problem: type[Problem]) -> str | None:
     """Why this trust model cannot apply to such a problem, and what can. None if it can."""
     model = _model(trust)
     name = f"trust={trust if isinstance(trust, str) else part_name(model)!r}"
-    if issubclass(problem, Survey | Topics) and model is not PrivatizeReward:
-        sent = "a category" if issubclass(problem, Survey) else "a click on each topic shown"
-        return (
-            f"{name} protects one reward a step, but here a user sends {sent}; "
-            'use trust="local", with a mechanism of your choice'
-        )
-    if issubclass(problem, Funnel) and model is not PrivatizeReward:
-        return (
-            f"{name} protects one reward a step, but here a user makes several moves and one "
-            'click; use trust="local", with a mechanism of your choice'
-        )
+    for kind, deed in _LOCAL_ONLY.items():
+        if issubclass(problem, kind) and model is not PrivatizeReward:
+            return (
+                f"{name} protects one reward a step, but here a user {deed}; "
+                'use trust="local", with a mechanism of your choice'
+            )
     in_batches = issubclass(cast(type, unbound(model)), BatchRelease)
     if issubclass(problem, LinearArms | LabelledRows) and in_batches:
         return (
@@ -142,26 +142,26 @@ def _check_applies(raw: ProblemEnv, privacy: Privacy, observation: str) -> None:
     if privacy.trust_arguments and _model(privacy.trust) is not TRUST_MODELS["secure"]:
         given = " and ".join(privacy.trust_arguments)
         raise ValueError(f'only trust="secure" takes {given}, not {privacy.trust!r}')
-    if privacy.context_epsilon != math.inf and not raw.feedback.context:
+    if privacy.context_epsilon != math.inf:
+        _check_can_hide_context(raw)
+    if observation != "summary" and raw.feedback.form != "reward":
+        raise ValueError(
+            f"observation={observation!r} needs a problem with one reward a step and no context"
+        )
+
+
+def _check_can_hide_context(raw: ProblemEnv) -> None:
+    if not raw.feedback.context:
         raise ValueError("context_epsilon needs a problem with a context, and this one has none")
-    table = raw.problem
-    if privacy.context_epsilon != math.inf and isinstance(table, LoggedRows):
+    if isinstance(raw.problem, LoggedRows):
         raise ValueError(
             "context_epsilon cannot hide a log's segments, which settle its pools of rows and its "
             "horizon; leave segment out to keep them from the agent"
         )
-    if (
-        privacy.context_epsilon != math.inf
-        and isinstance(table, LabelledRows)
-        and not table.declared
-    ):
+    if isinstance(raw.problem, LabelledRows) and not raw.problem.declared:
         raise ValueError(
             "context_epsilon cannot hide features whose number and scale are read from the data; "
             "declare the label and every feature in columns, each with its range or its categories"
-        )
-    if observation != "summary" and raw.feedback.form != "reward":
-        raise ValueError(
-            f"observation={observation!r} needs a problem with one reward a step and no context"
         )
 
 

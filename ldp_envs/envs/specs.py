@@ -27,8 +27,7 @@ class IdSpec(PortableSpec):
 
 def id_spec(spec: EnvSpec) -> IdSpec:
     """The same spec. One that came from JSON gets its entry points back."""
-    same = IdSpec(spec.id)
-    vars(same).update(vars(spec), kwargs=dict(spec.kwargs))
+    same = IdSpec.of(spec)
     if _ID in same.kwargs:
         known = gym.spec(same.kwargs.pop(_ID))
         same.entry_point, same.vector_entry_point = known.entry_point, known.vector_entry_point

@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import os
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
@@ -14,6 +14,12 @@ from ldp_envs.mechanisms.recipes import to_recipe
 
 class PortableSpec(EnvSpec):
     """`kwargs` holds the objects that were given; only their JSON differs."""
+
+    @classmethod
+    def of(cls, spec: EnvSpec) -> Self:
+        same = cls(spec.id)
+        vars(same).update(vars(spec), kwargs=dict(spec.kwargs))
+        return same
 
     def to_json(self) -> str:
         plain = copy.copy(self)
@@ -26,14 +32,6 @@ class PortableSpec(EnvSpec):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, EnvSpec) and vars(self) == vars(other)
-
-
-def portable(spec: EnvSpec | None) -> EnvSpec | None:
-    if type(spec) is not EnvSpec:
-        return spec
-    same = PortableSpec(spec.id)
-    vars(same).update(vars(spec))
-    return same
 
 
 def _as_json(value: Any) -> Any:

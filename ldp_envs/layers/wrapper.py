@@ -17,7 +17,7 @@ from ldp_envs.layers.generators import keeps_own_generator
 from ldp_envs.layers.ledger import Ledger
 from ldp_envs.layers.queries import feedback
 from ldp_envs.layers.returns import EpisodeReport, TrueReturns
-from ldp_envs.layers.specs import portable
+from ldp_envs.layers.specs import PortableSpec
 from ldp_envs.layers.stack import Accounted, is_foreign, layers, ledger
 
 Step = tuple[Any, float, bool, bool, dict[str, object]]
@@ -148,7 +148,8 @@ class PrivacyWrapper(gym.Wrapper, Accounted):
 
     @property
     def spec(self) -> EnvSpec | None:  # type: ignore[override]
-        return portable(super().spec)
+        spec = super().spec
+        return PortableSpec.of(spec) if type(spec) is EnvSpec else spec
 
     @property
     def render_mode(self) -> None:  # type: ignore[override]

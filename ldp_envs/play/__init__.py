@@ -20,6 +20,7 @@ arms, and `lockstep` hands a trained policy all its seeds at once through the ve
 from ldp_envs.play.agents import (
     Factory,
     agent_name,
+    check_parameters,
     checked_agent,
     find_agent,
     installed_agents,

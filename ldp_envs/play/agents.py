@@ -4,14 +4,15 @@ import functools
 import inspect
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
 
 import gymnasium as gym
 
+from ldp_envs.checks import check_choice
 from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.core.protocols import Agent
-from ldp_envs.core.registry import Registry
+from ldp_envs.core.registry import Registry, keywords_of
 from ldp_envs.layers.queries import feedback, guarantee
 from ldp_envs.usercode import SignatureError, definition_of, import_object
 
@@ -70,6 +71,16 @@ def checked_agent(factory: Factory, env: gym.Env) -> Agent:
             raise _wrong_signature(text, type(agent), method)
     _check_suits(agent, env, name)
     return agent
+
+
+def check_parameters(
+    given: Iterable[str], factory: Factory, name: str, also: Iterable[str] = ()
+) -> None:
+    """Refuse a parameter that the agent does not take, and suggest one that it does."""
+    if (accepted := keywords_of(factory)) is not None:
+        known = [*also, *(each for each in accepted[1:] if each != "seed")]
+        for parameter in given:
+            check_choice(f"parameter of {name}", parameter, known)
 
 
 def _check_suits(agent: Agent, env: gym.Env, name: str) -> None:

@@ -1,7 +1,6 @@
 """`tune`: an agent's best parameters, chosen on seeds that are never reported."""
 
 import functools
-import inspect
 import itertools
 import math
 import numbers
@@ -12,8 +11,8 @@ from typing import TYPE_CHECKING
 import gymnasium as gym
 import numpy as np
 
-from ldp_envs.checks import MAX_SEEDS, check_choice, check_count
-from ldp_envs.play.agents import Factory, agent_name, find_agent, with_parameters
+from ldp_envs.checks import MAX_SEEDS, check_count
+from ldp_envs.play.agents import Factory, agent_name, check_parameters, find_agent, with_parameters
 from ldp_envs.play.evaluation import evaluate, seed_list
 from ldp_envs.play.intervals import confidence_margin
 
@@ -106,13 +105,11 @@ def check_grid(grid: object, factory: Factory) -> Grid:
     example = 'as in {"scale": [0.1, 0.3, 1]}'
     if not isinstance(grid, Mapping) or not grid:
         raise ValueError(f"tune needs the values to try of each parameter, {example}, got {grid!r}")
-    takes, checked = inspect.signature(factory).parameters, {}
+    checked = {}
     for name, values in grid.items():
         if name in ("epsilon", "delta", "rho"):
             raise ValueError(f"{name} is privacy, and tuning would only choose the least of it")
-        if all(each.kind is not each.VAR_KEYWORD for each in takes.values()):
-            known = [each for each in list(takes)[1:] if each != "seed"]
-            check_choice(f"parameter of {agent_name(factory)}", name, known)
+        check_parameters([name], factory, agent_name(factory))
         several = np.iterable(values) and not isinstance(values, str | Mapping)
         listed = list(itertools.islice(values, _MAX_COMBINATIONS + 1)) if several else []
         if not listed:

@@ -199,10 +199,10 @@ class Outcome:
 
 
 def _protected(unit: str, channels: str, has_features: bool) -> str:
-    channels = channels.replace("observation", "features") if has_features else channels
-    return f"each {unit}'s {channels}" + ", but not their features" * (
-        has_features and channels == "reward"
-    )
+    if has_features and channels == "reward":
+        return f"each {unit}'s reward, but not their features"
+    named = channels.replace("observation", "features") if has_features else channels
+    return f"each {unit}'s {named}"
 
 
 def _from_sentence(guarantee: str, epsilon: float | str) -> dict[str, object]:

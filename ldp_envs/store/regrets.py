@@ -21,28 +21,21 @@ class RegretTable:
     """
 
     def __init__(self, records: Sequence[Record], seeds: Sequence[int], whole: bool) -> None:
-        runs, curves = (
-            len(records) * len(seeds),
-            1 + max((len(r.configuration.measures) for r in records), default=0),
-        )
-        longest = max((len(record.steps) for record in records), default=1)
-        most = (
-            longest if whole else max(_FEWEST_CHECKPOINTS, _NUMBERS_HELD // max(runs * curves, 1))
-        )
+        runs = len(records) * len(seeds)
+        curves = 1 + max((len(record.configuration.measures) for record in records), default=0)
+        most = max((len(record.steps) for record in records), default=1)
         if whole:
-            size, advice = runs * longest * _BYTES_FOR_A_ROW, "leave out curves=True"
+            size, advice = runs * most * _BYTES_FOR_A_ROW, "leave out curves=True"
         else:
-            size, advice = (
-                runs * (8 * curves * min(most, longest) + _BYTES_FOR_A_ROW),
-                "split the sweep",
-            )
+            most = min(most, max(_FEWEST_CHECKPOINTS, _NUMBERS_HELD // max(runs * curves, 1)))
+            size, advice = runs * (8 * curves * most + _BYTES_FOR_A_ROW), "split the sweep"
         check_memory(size, f"{runs:,} runs", f"use fewer seeds, or {advice}")
         self.seeds, self.row_of = seeds, {seed: row for row, seed in enumerate(seeds)}
         self.cells = {record.key: _Rows(len(seeds), record, most) for record in records}
 
     def add(self, key: str, seeds: Sequence[int], values: Mapping[str, np.ndarray]) -> None:
         """A stored piece may also hold seeds that this sweep does not ask for."""
-        cell, rows = self.cells[key], _rows_of(seeds, self.row_of)
+        cell, rows = self.cells[key], np.array([self.row_of.get(seed, -1) for seed in seeds], int)
         wanted = rows >= 0
         for name, held in cell.values.items():
             held[rows[wanted]] = values[name][np.ix_(wanted, cell.columns)]
@@ -55,16 +48,11 @@ class RegretTable:
         """Those of the cells that have finished seeds."""
         for record in records:
             cell = self.cells[record.key]
-            if cell.finished.any():
-                rows = (
-                    slice(None) if cell.finished.all() else cell.finished
-                )  # a slice copies nothing
-                values = {name: held[rows] for name, held in cell.values.items()}
-                seeds = (
-                    self.seeds
-                    if cell.finished.all()
-                    else [*itertools.compress(self.seeds, cell.finished)]
-                )
+            seeds, values = self.seeds, dict(cell.values)
+            if not cell.finished.all():
+                seeds = list(itertools.compress(seeds, cell.finished))
+                values = {name: held[cell.finished] for name, held in values.items()}
+            if seeds:
                 yield Curves(record, seeds, cell.steps, values.pop("regret"), values)
 
 
@@ -77,7 +65,3 @@ class _Rows:
         self.steps = steps[self.columns]
         self.values = {name: np.zeros((seeds, len(self.steps))) for name in names}
         self.finished = np.zeros(seeds, bool)
-
-
-def _rows_of(seeds: Sequence[int], row_of: Mapping[int, int]) -> np.ndarray:
-    return np.array([row_of.get(seed, -1) for seed in seeds], int)

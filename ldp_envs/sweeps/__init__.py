@@ -15,3 +15,4 @@ from ldp_envs.sweeps.grid import Cell, arms_of, build_cells
 from ldp_envs.sweeps.running import RunOptions, run_sweep
 from ldp_envs.sweeps.settings import LOG_ENV, Sweep, env_tables, parse_sweep, table_env
 from ldp_envs.sweeps.toml_file import read_settings
+from ldp_envs.sweeps.vary import check_vary

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import gymnasium as gym
 
 from ldp_envs.core.errors import CannotPlayError
-from ldp_envs.core.registry import unbound
 from ldp_envs.layers.queries import feedback, problem_of
 from ldp_envs.layers.stack import layers
 from ldp_envs.play import (
@@ -26,7 +25,7 @@ from ldp_envs.store import Arms, Configuration, Json, Record, describe, digest, 
 from ldp_envs.sweeps.choices import AgentChoice, EnvChoice, entry_point_of, epsilon_of
 from ldp_envs.sweeps.own_noise import adds_own_noise, epsilon_played, with_privacy
 from ldp_envs.sweeps.settings import Sweep, agent_choices
-from ldp_envs.usercode import describe_failure, is_ours, wants_traceback
+from ldp_envs.usercode import describe_failure, is_our_class, is_ours, wants_traceback
 
 DEFAULT_AGENTS = {
     "reward": ("greedy", "epsilon-greedy", "ucb", "thompson"),
@@ -87,7 +86,7 @@ def build_cells(sweep: Sweep) -> tuple[list[Cell], list[str], list[Failure]]:
                 trust = f" with trust={choice.trust_name}" if choice.trust else ""
                 notes.append(f"Skipped {agent.name} on {choice.title}{trust}: {error}.")
             except (Exception, SystemExit) as error:  # a user's code can raise anything
-                if wants_traceback() or _is_ours(agent):  # then a setting is wrong
+                if wants_traceback() or is_our_class(agent.factory):  # then a setting is wrong
                     raise
                 reason = describe_failure(error, agent.factory)
                 failures.append(Failure(agent.name, choice.title, epsilon, reason))
@@ -142,10 +141,6 @@ def _named_apart(cells: Sequence[tuple[Cell, str | None]]) -> list[Cell]:
                 f"{record.env!r} and {record.trust!r}"
             )
     return list(distinct.values())
-
-
-def _is_ours(agent: AgentChoice) -> bool:
-    return isinstance(kind := unbound(agent.factory), type) and is_ours(kind)
 
 
 def _default_agents(env: gym.Env) -> Iterator[AgentChoice]:

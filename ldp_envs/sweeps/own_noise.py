@@ -10,7 +10,7 @@ import gymnasium as gym
 from ldp_envs.accounting import Guarantee
 from ldp_envs.accounting.composition import round_up
 from ldp_envs.core.errors import CannotPlayError
-from ldp_envs.core.registry import unbound
+from ldp_envs.core.registry import keywords_of, unbound
 from ldp_envs.layers.queries import data_use
 from ldp_envs.sweeps.choices import AgentChoice
 from ldp_envs.usercode import SignatureError
@@ -40,7 +40,7 @@ def with_privacy(agent: AgentChoice, epsilon: float, delta: float | None) -> Age
     factory = agent.bound()
     takes = inspect.signature(factory).parameters
     fixed = {name for name, value in getattr(factory, "keywords", {}).items() if value is not None}
-    takes_epsilon = "epsilon" in takes or any(p.kind is p.VAR_KEYWORD for p in takes.values())
+    takes_epsilon = "epsilon" in takes or keywords_of(factory) is None
     if not takes_epsilon and not isinstance(unbound(factory), type):
         raise SignatureError(
             f"{agent.name} builds an agent that adds its own noise, so it must take the sweep's "

@@ -128,12 +128,8 @@ def _read_store(
     missing = [(cell, table.missing(key)) for key, cell in distinct.items()]
     runs = len(distinct) * len(table.seeds)
     if store and cells:
-        store.check_room(
-            sum(
-                len(seeds) * len(c.record.steps) * (1 + len(c.pairing.measures))
-                for c, seeds in missing
-            )
-        )
+        sizes = (len(s) * len(c.record.steps) * (1 + len(c.pairing.measures)) for c, s in missing)
+        store.check_room(sum(sizes))
         if reused := runs - sum(len(lacking) for _, lacking in missing):
             options.say(f"Reusing {reused:,} of {runs:,} runs from {store.folder}.")
     return missing

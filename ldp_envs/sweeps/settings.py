@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from ldp_envs.checks import MAX_SEEDS, check_choice, check_count, check_epsilon
+from ldp_envs.core.registry import keywords_of
 from ldp_envs.envs import ENV_IDS
 from ldp_envs.envs.assembly import Trust, why_not
 from ldp_envs.envs.registration import EntryPoint
@@ -27,6 +28,7 @@ from ldp_envs.play import (
     check_checkpoints,
     check_grid,
     check_measures,
+    check_parameters,
     combinations,
     find_agent,
     seed_list,
@@ -51,16 +53,8 @@ DEFAULT_ENV, LOG_ENV = "PrivateBandit-v0", "PrivateLoggedBandit-v0"
 _OF_A_LOG = ("action", "reward", "segment", "rewards", "blank", "user", "period", "minimize")
 _MAX_CELLS = 100_000
 _FOR_EVERY_ENV = ("epsilon", "trust", "mechanism", "delta", "horizon", "vary")
-_KEYS = (
-    "envs",
-    "agents",
-    *_FOR_EVERY_ENV,
-    "seeds",
-    "tune_seeds",
-    "checkpoints",
-    "measure",
-    "episodes",
-)
+_OF_THE_RUNS = ("seeds", "tune_seeds", "checkpoints", "measure", "episodes")
+_KEYS = ("envs", "agents", *_FOR_EVERY_ENV, *_OF_THE_RUNS)
 
 
 @dataclass(frozen=True)
@@ -88,7 +82,7 @@ def parse_sweep(settings: Settings, usual_epsilons: Sequence[float | None] = (No
     `usual_epsilons` is the axis where the settings have none and no part brings its own ε.
     """
     for key in settings.keys() - _KEYS:
-        if any(key in (_keywords_of(entry_point_of(find_env(id))) or ()) for id in ENV_IDS):
+        if any(key in (keywords_of(entry_point_of(find_env(id))) or ()) for id in ENV_IDS):
             raise ValueError(f"{key} is an argument of an env, so put it in a table of envs")
         check_choice("setting", key, _KEYS)
     seeds = tuple(dict.fromkeys(seed_list(settings.get("seeds", 100))))
@@ -107,24 +101,14 @@ def parse_sweep(settings: Settings, usual_epsilons: Sequence[float | None] = (No
         raise CodeError(" ".join(failures))
     check_count("the number of cells", len(envs) * max(len(agents), 1), _MAX_CELLS)
     checkpoints = check_checkpoints(settings.get("checkpoints", USUAL))
-    count, reported = (
-        check_count("tune_seeds", settings.get("tune_seeds", 50), MAX_SEEDS),
-        set(seeds),
-    )
+    count = check_count("tune_seeds", settings.get("tune_seeds", 50), MAX_SEEDS)
+    reported = set(seeds)
     unreported = (seed for seed in itertools.count(FIRST_TUNING_SEED) if seed not in reported)
     tune_seeds = tuple(itertools.islice(unreported, count))
-    measures = check_measures(
-        settings.get("measure"), {axis for env in envs for axis in env.varied}
-    )
+    axes = {axis for env in envs for axis in env.varied}
+    measures, episodes = check_measures(settings.get("measure"), axes), settings.get("episodes")
     return Sweep(
-        envs,
-        tuple(agents),
-        seeds,
-        checkpoints,
-        tune_seeds,
-        measures,
-        tuple(failures),
-        settings.get("episodes"),
+        envs, tuple(agents), seeds, checkpoints, tune_seeds, measures, tuple(failures), episodes
     )
 
 
@@ -149,17 +133,14 @@ def agent_choices(spec: object) -> Iterator[AgentChoice]:
     agent = table.pop("name")
     factory = find_agent(agent)
     name = agent.strip() if isinstance(agent, str) else agent_name(agent)
-    accepted = _keywords_of(factory)
     grid = check_grid(table.pop("tune"), factory) if "tune" in table else {}
     for key in {"epsilon", "delta"} & set(table):
-        explores = key == "epsilon" and "explore_rate" in (accepted or ())
+        explores = key == "epsilon" and "explore_rate" in (keywords_of(factory) or ())
         hint = "; its chance of exploring is explore_rate" if explores else ""
         raise ValueError(f"{key} is privacy, so set it for the whole sweep, not for {name}{hint}")
     for key in table.keys() & grid.keys():
         raise ValueError(f"{key} of {name} is both set and tuned; leave out one of the two")
-    if accepted is not None:
-        known = ["name", "tune", *(key for key in accepted[1:] if key != "seed")]
-        _check_keys(f"parameter of {name}", table, known)
+    check_parameters(table, factory, name, also=["name", "tune"])
     axes = {key: _with_none(factory, key, _listed(table[key], key)) for key in table}
     grid = {key: _with_none(factory, key, list(values)) for key, values in grid.items()}
     variants = math.prod(map(len, (*axes.values(), *grid.values())))
@@ -178,7 +159,7 @@ def _env_choices(
     titles = Counter[str]()
     for table in tables:
         spec = find_env(str(table.pop("id")))
-        env_id, accepted = spec.id, _keywords_of(entry_point_of(spec))
+        env_id, accepted = spec.id, keywords_of(entry_point_of(spec))
         for key in (table.keys() & _KEYS) - {*_FOR_EVERY_ENV, *(accepted or table)}:
             raise ValueError(f"{key} is for the whole sweep; in TOML, put it above [[envs]]")
         own_axes = check_vary(table.pop("vary", {}))
@@ -188,8 +169,9 @@ def _env_choices(
             if "data" in table and "data" not in accepted:
                 reader = table_env(table)
                 raise ValueError(f"{env_id} takes no data; leave the id out, or give {reader}")
-            _check_keys(f"argument of {env_id}", table, ["id", "name", "vary", *accepted])
-            _check_keys(f"argument of {env_id}", axes, accepted)
+            for key in (*table, *axes):
+                also = ["id", "name", "vary"] if key in table else []
+                check_choice(f"argument of {env_id}", key, [*also, *accepted])
         entry = entry_point_of(spec)
         table = {name: _with_none(entry, name, value) for name, value in table.items()}
         axes = {name: _with_none(entry, name, values) for name, values in axes.items()}
@@ -210,7 +192,7 @@ def _privacy_choices(
     usual_epsilons: Sequence[float | None],
 ) -> Iterator[EnvChoice]:
     """One env at each trust and ε."""
-    accepted = _keywords_of(entry_point_of(spec))
+    accepted = keywords_of(entry_point_of(spec))
     trusts = [_trust(value) for value in _listed(arguments.pop("trust", None), "trust")]
     if accepted is not None and "trust" not in accepted:
         if trusts != [None] and "local" not in trusts:
@@ -284,17 +266,6 @@ def _with_none(function: Callable[..., object], name: str, value: Any) -> Any:
     else:
         is_text = bool(re.search(r"\b(str|object|Any|Data)\b", str(parameter.annotation)))
     return value if is_text else math.inf if name.endswith("epsilon") else None
-
-
-def _keywords_of(function: Callable[..., object]) -> list[str] | None:
-    """The names of its parameters, or None if it takes any."""
-    parameters = inspect.signature(function).parameters
-    return None if any(p.kind is p.VAR_KEYWORD for p in parameters.values()) else list(parameters)
-
-
-def _check_keys(what: str, given: Iterable[str], known: Collection[str]) -> None:
-    for key in given:
-        check_choice(what, key, known)
 
 
 def _listed(value: object, name: str) -> list[Any]:

@@ -6,8 +6,6 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from ldp_envs.sweeps.vary import check_vary
-
 _MAX_BYTES = 10_000_000
 _MAX_DEPTH = 16  # of tables and lists. The parser's time grows with the square of a key's parts.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -19,19 +17,7 @@ def read_settings(file: str | Path) -> dict[str, Any]:
     path = Path(file).expanduser()
     if not (settings := _parse(path)):
         raise ValueError(f'{path} has no settings; write some, such as agents = ["ucb"]')
-    settings = _with_code_beside(settings, path.parent)
-    envs = settings.get("envs", [])
-
-    def beside(data: object) -> object:
-        return str(file) if (file := path.parent / Path(str(data)).expanduser()).is_file() else data
-
-    for table in [settings, *(envs if isinstance(envs, list) else [envs])]:
-        if isinstance(table, dict):
-            if "data" in table:
-                table["data"] = beside(table["data"])
-            if "data" in (vary := check_vary(table.get("vary", {}))):
-                table["vary"]["data"] = [*map(beside, vary["data"])]
-    return settings
+    return _with_files_in(path.parent, settings)
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -60,17 +46,15 @@ def _is_within(setting: object, levels: int) -> bool:
     return levels > 0 and all(_is_within(value, levels - 1) for value in inner)
 
 
-def _with_code_beside(setting: Any, folder: Path) -> Any:
-    """The setting, with each path to code or a model that lies in the folder made to lead there."""
+def _with_files_in(folder: Path, setting: Any, key: str = "") -> Any:
+    """The setting, with each path to data, a model or code in the folder made to lead there."""
     if isinstance(setting, dict):
-        return {
-            key: value if key == "data" else _with_code_beside(value, folder)
-            for key, value in setting.items()
-        }
+        return {name: _with_files_in(folder, value, name) for name, value in setting.items()}
     if isinstance(setting, list):
-        return [_with_code_beside(value, folder) for value in setting]
-    if isinstance(setting, str) and setting.lower().endswith(".zip"):
-        return str(file) if os.path.isfile(file := folder / setting) else setting  # noqa: PTH113
+        return [_with_files_in(folder, value, key) for value in setting]
+    if isinstance(setting, str) and (key == "data" or setting.lower().endswith(".zip")):
+        file = folder / Path(setting).expanduser()
+        return str(file) if os.path.isfile(file) else setting  # noqa: PTH113
     if isinstance(setting, str) and ":" in setting and folder.resolve() != Path.cwd().resolve():
         module, _, name = setting.rpartition(":")
         if os.path.isfile(file := folder / f"{module.removesuffix('.py')}.py"):  # noqa: PTH113

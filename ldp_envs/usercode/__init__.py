@@ -21,6 +21,7 @@ from ldp_envs.usercode.loading import import_module_of, import_object, imported
 from ldp_envs.usercode.origin import (
     is_building_block,
     is_installed,
+    is_our_class,
     is_our_module,
     is_ours,
     is_users_frame,

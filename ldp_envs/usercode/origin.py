@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import PurePath
 from types import FrameType, ModuleType
 
+from ldp_envs.core.registry import unbound
+
 _OUR_PACKAGES = ("ldp_envs", "ldp_agents")
 _BUILDING_BLOCKS = ("gymnasium", "numpy", "builtins", "collections", "functools")
 _LIBRARY_FOLDERS = {PurePath(sysconfig.get_path("stdlib")), PurePath(site.getusersitepackages())}
@@ -25,6 +27,11 @@ def is_our_module(name: object) -> bool:
 def is_ours(code: type | Callable[..., object]) -> bool:
     """Whether a class or function is part of ldp-envs."""
     return is_our_module(code.__module__)
+
+
+def is_our_class(factory: Callable[..., object]) -> bool:
+    """Whether it is one of our classes, even with some of its arguments fixed."""
+    return isinstance(kind := unbound(factory), type) and is_ours(kind)
 
 
 def is_building_block(kind: type) -> bool:

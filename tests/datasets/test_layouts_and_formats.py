@@ -305,10 +305,11 @@ def test_an_escaped_line_end_in_a_workbook_makes_no_new_category(save_workbook):
     assert read_table(path).column("kind").values == ("cat", "cat")
 
 
-def test_a_users_file_is_not_hidden_by_a_newer_bundled_table(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["adult", "penguins"])
+def test_a_users_file_is_not_hidden_by_a_bundled_table(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "adult").write_text(FRUIT)
-    assert labels(load_labelled("adult", "fruit")) == ["pear", "fig", "pear"]
+    (tmp_path / name).write_text(FRUIT)
+    assert labels(load_labelled(name, "fruit")) == ["pear", "fig", "pear"]
 
 
 @pytest.mark.parametrize(

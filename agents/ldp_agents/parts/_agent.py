@@ -69,6 +69,12 @@ class Agent:
         """Learn from what the environment released."""
         raise NotImplementedError
 
+    def known_horizon(self) -> int:
+        """T, for the rules that need it."""
+        if self.feedback.horizon is None:
+            raise ldp_envs.CannotPlayError(f"{type(self).__name__} needs an env with a horizon")
+        return self.feedback.horizon
+
     @ldp_envs.compiles_as(lambda self, action: None)
     def check_arm(self, action: int) -> None:
         """The part of `check_step` that never looks at the reward, for when that is private."""

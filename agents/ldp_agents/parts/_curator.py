@@ -59,12 +59,6 @@ class CuratorAgent(Agent):
             return Guarantee()
         return self._data_use.guarantee((cost,), "central")
 
-    def known_horizon(self) -> int:
-        """T, for the rules that need it."""
-        if self.feedback.horizon is None:
-            raise ldp_envs.CannotPlayError(f"{type(self).__name__} needs an env with a horizon")
-        return self.feedback.horizon
-
     def clipped(self, reward: float) -> float:
         """The reward on the scale from 0 to 1, where one user moves a sum by at most 1."""
         if math.isnan(reward):

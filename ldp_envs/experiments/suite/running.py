@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ldp_envs.checks import MAX_SEEDS, check_count, check_number
-from ldp_envs.core.registry import squeeze, unbound
+from ldp_envs.core.registry import squeeze
 from ldp_envs.experiments.suite.agent_runner import AgentRunner, Conditions
 from ldp_envs.experiments.suite.playing import Attempt
 from ldp_envs.experiments.suite.ranking import Ranking
@@ -22,7 +22,7 @@ from ldp_envs.experiments.suite.tasks import Task, choose_tasks
 from ldp_envs.play import Factory, agent_name, installed_agents
 from ldp_envs.pools import check_workers
 from ldp_envs.store import Store
-from ldp_envs.usercode import is_our_module, is_ours
+from ldp_envs.usercode import is_our_class, is_our_module
 
 Progress = Callable[[float, float], None]
 
@@ -160,7 +160,7 @@ def _is_ours(agent: str | Factory) -> bool:
     if isinstance(agent, str):
         ours = (name for name, entry in installed_agents().items() if is_our_module(entry.module))
         return squeeze(agent) in map(squeeze, ours)
-    return isinstance(kind := unbound(agent), type) and is_ours(kind)
+    return is_our_class(agent)
 
 
 def _adjusted(task: Task, seeds: int | None, observation: str | None) -> Task:
