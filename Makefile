@@ -1,4 +1,4 @@
-# Each target creates the environment that it needs. Only `test-all` installs torch.
+# Each target creates the environment that it needs. `test-all` and `docs` install torch.
 PYTHON ?= python3
 # Installed first, so that it can name a CPU build, which is gigabytes smaller.
 TORCH ?= torch==2.13.0
@@ -6,7 +6,7 @@ PYTEST = pytest -n auto --maxprocesses 4 --dist worksteal
 # The tests start many interpreters, and each would compile every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all test-lowest lint docs
+.PHONY: run test test-all test-lowest lint docs lessons
 
 run: .venv/installed
 	.venv/bin/ldp-envs run $(ARGS)
@@ -28,16 +28,29 @@ lint: .venv-test/installed
 	.venv-test/bin/mypy
 	.venv-test/bin/lint-imports --no-logo
 
-# Any warning is an error. The manual is then at site/index.html.
-docs: .venv-test/installed
-	.venv-test/bin/sphinx-build -W -E -q docs site
+# Any warning is an error. The manual is then at site/index.html. The lessons that have changed are
+# executed, unless you add ARGS="-D run_lessons=0".
+docs: .venv-dev/installed
+	.venv-dev/bin/sphinx-build -W -E -q docs site $(ARGS)
+
+# Two lessons need more, which `make lessons EXTRAS=crypto,sb3` adds.
+lessons: .venv-teach/installed $(patsubst examples/%.py,notebooks/%.ipynb,$(wildcard examples/[0-9]*.py))
+	$(if $(findstring sb3,$(EXTRAS)),.venv-teach/$(PIP) $(TORCH))
+	$(if $(EXTRAS),.venv-teach/$(PIP) --editable ".[$(EXTRAS)]")
+	.venv-teach/bin/jupyter-lab notebooks $(ARGS)
+
+# A notebook is the student's, so only a missing one is written.
+notebooks/%.ipynb: | .venv-teach/installed
+	@mkdir -p notebooks
+	@test -e $@ || .venv-teach/bin/jupytext --quiet --set-kernel python3 --output $@ examples/$*.py
 
 # `installed` is written last. A folder without it is half-made, and is made again from nothing.
 define environment
 @$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("ldp-envs needs Python 3.11 or later, and $(PYTHON) is %d.%d. Name another, as in: make run PYTHON=python3.12" % sys.version_info[:2])'
 @test -f $@ && test -x $(@D)/bin/python || $(PYTHON) -m venv --clear $(@D)
 endef
-INSTALL = $(@D)/bin/python -m pip install --quiet --disable-pip-version-check
+PIP = bin/python -m pip install --quiet --disable-pip-version-check
+INSTALL = $(@D)/$(PIP)
 
 # If the Python behind an environment is uninstalled, this rule has the environment made again.
 .PRECIOUS: %/bin/python
@@ -48,6 +61,11 @@ INSTALL = $(@D)/bin/python -m pip install --quiet --disable-pip-version-check
 	$(INSTALL) --editable .
 	touch $@
 
+.venv-teach/installed: pyproject.toml .venv-teach/bin/python
+	$(environment)
+	$(INSTALL) --editable ".[teach]"
+	touch $@
+
 .venv-test/installed: pyproject.toml .venv-test/bin/python
 	$(environment)
 	$(INSTALL) --no-compile --editable ".[dev]"
@@ -56,7 +74,7 @@ INSTALL = $(@D)/bin/python -m pip install --quiet --disable-pip-version-check
 .venv-dev/installed: pyproject.toml .venv-dev/bin/python
 	$(environment)
 	$(INSTALL) --no-compile $(TORCH)
-	$(INSTALL) --no-compile --editable ".[dev,sb3,dask,crypto,opendp,parquet,sklearn]"
+	$(INSTALL) --no-compile --editable ".[dev,docs,sb3,dask,crypto,opendp,parquet,sklearn]"
 	touch $@
 
 .venv-lowest/installed: pyproject.toml .venv-lowest/bin/python

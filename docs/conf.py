@@ -1,115 +1,28 @@
-"""Builds the manual as a site, with `make docs`. The pages themselves stay plain Markdown."""
+"""Builds the manual and the lessons as a site, with `make docs`. The pages stay plain Markdown."""
 
-import importlib
-import inspect
-import re
-import textwrap
+import sys
 from pathlib import Path
-from types import ModuleType
-
-from numpy.typing import ArrayLike
-from sphinx.application import Sphinx
-from sphinx.ext.autodoc.mock import mock
-from sphinx.util.inspect import signature, stringify_signature
-from sphinx.util.typing import stringify_annotation
 
 import ldp_envs
 
-DOCS = Path(__file__).parent
-ITEM = r"^- \[(.*?)\]\(([\w-]+)\.md\)"
-INTERNAL = "cost, likely_range, randomize, release, release_into"  # how envs call a mechanism
-CONSTANTS = {  # which cannot carry docstrings
-    "BUNDLED": "The name of each bundled table, with the column that is its label.",
-    "TASKS": "The tasks of version 1 of the suite.",
-    "VERSION": "The version of the suite that is played by default.",
-}
+sys.path.insert(0, str(Path(__file__).parent))
 
 project, release = "ldp-envs", ldp_envs.__version__
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions += ["arguments", "course", "formulas", "navigation", "reference"]  # files in this folder
+
+exclude_patterns = ["lessons/notebooks"]  # downloads, and not pages
 html_theme, html_title, html_show_copyright = "furo", f"ldp-envs {release}", False
-html_static_path, html_css_files = ["_static"], ["site.css"]
-myst_heading_anchors, smartquotes = 3, False
+html_static_path, html_css_files, html_copy_source = ["_static"], ["site.css"], False
+html_math_renderer = "mathml"
+myst_enable_extensions, myst_heading_anchors, smartquotes = ["dollarmath"], 3, False
+
+nb_execution_mode = "off"  # course.py executes each lesson, once for the site and the tests
+nb_output_stderr, nb_merge_streams = "remove", True
+nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
+nb_render_image_options = {"alt": "A picture drawn by the lesson. The text around it explains it."}
+
 default_role = "code"  # docstrings put code in single backticks, as Markdown does
 autodoc_mock_imports = ["stable_baselines3", "torch"]
 autodoc_member_order, autodoc_inherit_docstrings = "bysource", False
 napoleon_use_ivar, add_module_names, toc_object_entries_show_parents = True, False, "hide"
-
-
-def public_modules() -> list[str]:
-    text = (DOCS / "architecture.md").read_text("utf-8")
-    return re.findall(r"^\| `(ldp_[\w.]+)` \|", text, flags=re.M)
-
-
-def formula(agent: type) -> str:
-    """An agent's rule, which opens its file. It is shown as it is laid out there."""
-    text = inspect.getdoc(inspect.getmodule(agent)) or ""
-    return "   .. code-block:: text\n\n" + textwrap.indent(text, 6 * " ")
-
-
-def reference_page(module: ModuleType, homes: dict[int, str]) -> str:
-    """Every name in a module's `__all__`. One that `homes` has on an earlier page gets a link."""
-    name = module.__name__
-    lines = [name, "=" * len(name), "", f".. automodule:: {name}", ""]
-    for member in sorted(module.__all__, key=str.lower):
-        value = getattr(module, member)
-        home = homes.setdefault(id(value), name) if callable(value) else name
-        if inspect.ismodule(value) or home != name:
-            target = value.__name__ if inspect.ismodule(value) else f"{home}.{member}"
-            lines += [f"`{member}` is :py:obj:`{target}`.", ""]
-        elif inspect.isclass(value):
-            lines += [f".. autoclass:: {member}", "   :members:", "   :show-inheritance:"]
-            if name == "ldp_envs.mechanisms":  # whose base classes have no entries of their own
-                lines += ["   :inherited-members: tuple", f"   :exclude-members: {INTERNAL}"]
-            lines += ["", formula(value) if name == "ldp_agents" else "", ""]
-        elif callable(value):
-            lines += [f".. autofunction:: {member}", ""]
-        else:
-            lines += [f".. py:data:: {member}", "", f"   {CONSTANTS[member]}", ""]
-    return "\n".join(lines)
-
-
-def write_reference(app: Sphinx) -> None:
-    (DOCS / "api").mkdir(exist_ok=True)
-    homes: dict[int, str] = {}
-    for name in public_modules():
-        with mock(autodoc_mock_imports):
-            module = importlib.import_module(name)
-        (DOCS / "api" / f"{name}.rst").write_text(reference_page(module, homes), "utf-8")
-
-
-def tidy_signature(
-    app: Sphinx, kind: str, name: str, value: object, options: object, text: str, returns: str
-) -> tuple[str, str]:
-    """Shows a class's `__init__` in place of its `__new__`, and `ArrayLike` by its name."""
-    if inspect.isclass(value) and inspect.isfunction(value.__init__):
-        arguments = signature(value.__init__, bound_method=True)
-        text = stringify_signature(
-            arguments, show_return_annotation=False, unqualified_typehints=True
-        )
-    return text and text.replace(stringify_annotation(ArrayLike, "smart"), "ArrayLike"), returns
-
-
-def add_menus(app: Sphinx, page: str, source: list[str]) -> None:
-    """The sidebar follows the headings and links of the first page."""
-    if page == "index":
-        for title, body in re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", source[0], flags=re.M):
-            pages = [f"{text} <{file}>" for text, file in re.findall(ITEM, body, flags=re.M)]
-            source[0] += menu(pages, f":caption: {title}\n:hidden:")
-    elif page == "api":
-        source[0] += menu([f"api/{name}" for name in public_modules()], ":maxdepth: 1")
-
-
-def link_files(app: Sphinx, page: str, source: list[str]) -> None:
-    """A link to a file outside the manual becomes a download."""
-    source[0] = re.sub(r"\]\((\.\./[^)#]+\.md)[^)]*\)", r"](path:\1)", source[0])
-
-
-def menu(pages: list[str], options: str) -> str:
-    return "\n".join(["", "```{toctree}", options, "", *pages, "```", ""]) if pages else ""
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", write_reference)
-    app.connect("autodoc-process-signature", tidy_signature)
-    app.connect("source-read", add_menus)
-    app.connect("source-read", link_files)

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 2. What does ε mean?
+# # 3. What does ε mean?
 #
 # A click can be a secret: it may show an illness or a political view. So the user's device does not
 # send the click $x$, which is 1 or 0. It sends a random *release* $Y$ that depends on $x$, and the
@@ -119,7 +119,7 @@ panels[0, 2].fill_between(y, allowed, actual, where=actual > allowed, color="C3"
 for top in panels[0]:
     top.legend(loc="upper left", handlelength=1.5)
 figure.suptitle(f"Three mechanisms at ε = {EPSILON:g}; the band is what ε allows")
-figure.savefig("02_releases.png")
+figure.savefig("03_releases.png")
 plt.show()
 
 crossing = 0.5 + EPSILON * sigma**2  # where the Gaussian ratio reaches e^ε
@@ -154,7 +154,7 @@ for (name, build), line in zip(MECHANISMS.items(), ["o-", "s--", "^:"], strict=T
     axes.plot(epsilons, accuracy[name], line, label=name)
 axes.set(xlabel="ε", ylabel="share of correct guesses", title="How well an observer guesses")
 axes.legend()
-figure.savefig("02_guesses.png")
+figure.savefig("03_guesses.png")
 plt.show()
 
 # %% [markdown]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 8
+# # Solutions to lesson 9
 
 # %%
 import gymnasium as gym

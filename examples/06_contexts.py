@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 5. Where should the noise go when users have features?
+# # 6. Where should the noise go when users have features?
 #
 # So far one arm was best for everyone. Now each user arrives with a *context*, a vector $x$ of
 # *features* such as age or interests, and the best arm depends on it. The context can be as
@@ -91,7 +91,7 @@ for axes, (start, stop) in zip(panels, [(0, 20), (20, 1000)], strict=True):
     axes.set(title=f"LinUCB after {stop} users", xlabel="the user's context, as an angle (°)")
 panels[0].set_ylabel("expected y")
 figure.legend(handles=axes.get_legend_handles_labels()[0], loc="outside right center")
-figure.savefig("05_linucb.png")
+figure.savefig("06_linucb.png")
 plt.show()
 
 # %% [markdown]
@@ -117,7 +117,7 @@ for kind, epsilon, dash in [(Thompson, math.inf, "-"), (LinUCB, 1, "--"), (LinUC
     result.plot(axes, label=label, linestyle=dash)
     wrong[label] = result.mean[-1]
 axes.set_title("Guessing the species of 333 penguins")
-figure.savefig("05_penguins.png")
+figure.savefig("06_penguins.png")
 plt.show()
 print(ldp_envs.guarantee(gym.make("PrivateDatasetBandit-v0", data="penguins", epsilon=1)))
 
@@ -179,7 +179,7 @@ for label, (env, agent, colour, dash) in runs.items():
     print(f"{label}: regret {result.mean[-1]:.0f}; {slopes[label]:.3f} a step in the last quarter")
     result.plot(axes, label=label, color=colour, linestyle=dash)
 axes.set_title("Five arms, five features, ε = 1")
-figure.savefig("05_contexts.png")
+figure.savefig("06_contexts.png")
 plt.show()
 
 # %% [markdown]
@@ -195,5 +195,5 @@ plt.show()
 #    knows the true parameters and sees noisy contexts. Could any agent do much better than LinUCB?
 # 3. `LocalLinUCB` trusts nobody. The user's device chooses the arm from the true context, and sends
 #    noisy terms of $A$ and $b$. Does its curve bend? Try 400,000 users.
-# 4. Remove the bonus, with `partial(LinUCB, alpha=0)`. Greedy play failed in lesson 1. Does it fail
+# 4. Remove the bonus, with `partial(LinUCB, alpha=0)`. Greedy play failed in lesson 2. Does it fail
 #    on `raw`? Why?

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 7. Can a survey be more exact where it matters?
+# # 8. Can a survey be more exact where it matters?
 #
 # Each of $n$ users holds one of $D = 20$ categories, and sends one private report. We want the
 # *histogram*: how many users hold each category. An error in the first three counts, the *heavy*
@@ -149,7 +149,7 @@ left.set(xlabel="weighted squared error per user", title=f"What we care about, a
 right.set(xlabel="category (0, 1 and 2 are heavy)", ylabel="root mean squared error of a count")
 right.set(title="Where the error goes", xticks=range(0, D, 2), ylim=(0, None))
 right.legend(loc="upper left", bbox_to_anchor=(1, 1))
-figure.savefig("07_histograms.png")
+figure.savefig("08_histograms.png")
 plt.show()
 
 # %% [markdown]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 6. How can a recommender learn about one user without spending all their privacy?
+# # 7. How can a recommender learn about one user without spending all their privacy?
 #
 # A *cold start* is a new user of whom nothing is known. Each step shows this user 3 of 20 topics,
 # and they click each with a chance of its own, which the agent must learn. Every click passes
@@ -67,7 +67,7 @@ for name, result in long.items():
 right.axvline(200, color="grey", linewidth=1)
 right.set(xscale="log", yscale="log", xlim=(20, None), ylim=(10, None))
 right.set_title("A user who stays 20,000 steps")
-figure.savefig("06_cold_start.png")
+figure.savefig("07_cold_start.png")
 plt.show()
 
 # %% [markdown]
@@ -136,7 +136,7 @@ left.legend()
 thresholds = np.arange(5, 61, 5)
 right.semilogy(thresholds, [p2b_guarantee(0.5, k).delta for k in thresholds], "o-", color="black")
 right.set(xlabel="threshold", ylabel="δ", title="A larger crowd gives a smaller δ")
-figure.savefig("06_p2b.png")
+figure.savefig("07_p2b.png")
 plt.show()
 
 # %% [markdown]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 10. Is my new algorithm private, and is it any good?
+# # 11. Is my new algorithm private, and is it any good?
 #
 # This lesson takes one algorithm from an idea to a figure: state it, argue that it is private,
 # write it, audit it, and compare it with published ones.
@@ -101,7 +101,7 @@ class PooledUCB:
 # %% [markdown]
 # ## Audit it
 #
-# The argument was about the idea, and the audit of lesson 8 tests the code. An audit that finds
+# The argument was about the idea, and the audit of lesson 9 tests the code. An audit that finds
 # nothing means little unless it could have found something. Its line "Power" says what it would
 # have seen in the arms, but arms show less than the sums behind them. So we also run a *control*:
 # the same agent with a quarter of the noise, which still claims $\varepsilon = 1$.
@@ -161,7 +161,7 @@ right.set_xticks(levels, map(str, levels))
 ticks = [100, 300, 1000, 3000]
 right.set_yticks(ticks, map(str, ticks))
 right.minorticks_off()
-figure.savefig("10_comparison.png")
+figure.savefig("11_comparison.png")
 plt.show()
 
 # %% [markdown]

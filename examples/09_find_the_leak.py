@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 8. Is it really private?
+# # 9. Is it really private?
 #
 # Six wrappers each claim to release a reward at $\varepsilon = 1$. **Can we find which of them
 # leak, and how, without reading their code?** The claim says that for any two rewards $x$ and $x'$,
@@ -127,7 +127,7 @@ axes.axvline(1, color="black", linestyle=":", label="the claim")
 axes.invert_yaxis()
 axes.set(xlabel="ε is at least", title="What the audits show")
 axes.legend(loc="center right", bbox_to_anchor=(1, 0.62))
-figure.savefig("08_audits.png")
+figure.savefig("09_audits.png")
 plt.show()
 
 # %% [markdown]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 4: whom should users trust?
+# # Solutions to lesson 5: whom should users trust?
 #
 # Exercise 4 needs the `crypto` extra.
 
@@ -64,7 +64,7 @@ print("the most arms in one run whose pulls are not 2^k − 1:", unfinished.max(
 # > become when the sum has Laplace noise of scale $1/\varepsilon$, at $\varepsilon = 0.25$?
 #
 # Subtracting the four clicks from the exact sum leaves the fifth. With noise, it leaves $y$, the
-# fifth click plus Laplace noise, which is the Laplace mechanism of lesson 2. From even odds, the
+# fifth click plus Laplace noise, which is the Laplace mechanism of lesson 3. From even odds, the
 # logarithm of your odds on a click becomes $\varepsilon (|y| - |y - 1|)$.
 
 # %%

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 5: where should the noise go when users have features?
+# # Solutions to lesson 6: where should the noise go when users have features?
 
 # %%
 import math
@@ -90,7 +90,7 @@ print("share of uniform play's regret in each quarter:", local.round(2))
 #
 # ## Exercise 4
 #
-# > Remove the bonus, with `partial(LinUCB, alpha=0)`. Greedy play failed in lesson 1. Does it fail
+# > Remove the bonus, with `partial(LinUCB, alpha=0)`. Greedy play failed in lesson 2. Does it fail
 # > on `raw`? Why?
 
 # %%
@@ -101,4 +101,4 @@ print(greedy, "\nshare of uniform play's regret by quarter:", shares_of_uniform(
 # It does not fail. Contexts here point in every direction, and an arm whose fit is too low for $x$
 # is too high for $-x$. So a misjudged arm tends to be played for some users anyway, and their
 # rewards correct the fit. The variety of the users explores for free. Where users are much alike,
-# as in lesson 1 where they were all the same, the bonus is needed.
+# as in lesson 2 where they were all the same, the bonus is needed.

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 9
+# # Solutions to lesson 10
 #
 # These need the `sb3` extra. We first train the lesson's `MlpPolicy` again.
 

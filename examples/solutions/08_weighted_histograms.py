@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 7
+# # Solutions to lesson 8
 
 # %%
 import matplotlib.pyplot as plt
@@ -41,7 +41,7 @@ for kind, dash in [(KRR, "-"), (OUE, "--"), (SubsetSelection, ":")]:
     plt.semilogy(levels, curves[kind], dash, label=kind.__name__)
 plt.gca().set(xlabel="ε", ylabel="squared error per user")
 plt.legend()
-plt.savefig("07_solution.png")
+plt.savefig("08_solution.png")
 plt.show()
 caught = {kind: levels[curves[KRR] <= 1.0001 * curves[kind]][0] for kind in [OUE, SubsetSelection]}
 print({kind.__name__: f"{level:.1f}" for kind, level in caught.items()})

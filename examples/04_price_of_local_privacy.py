@@ -1,7 +1,7 @@
 # %% [markdown]
-# # 3. What does local privacy cost?
+# # 4. What does local privacy cost?
 #
-# Under *local privacy* each user puts their own reward through a mechanism from lesson 2, and the
+# Under *local privacy* each user puts their own reward through a mechanism from lesson 3, and the
 # agent sees only the release. Regret is still counted from the true means. **How much regret does
 # the noise add, and what happens to an agent that ignores it?**
 #
@@ -9,7 +9,7 @@
 #
 # Randomised response flips each click with probability $p = 1/(e^\varepsilon + 1)$. An arm with the
 # mean $\mu$ then reports 1 with probability $p + (1 - 2p)\mu$. The arms keep their order, so the
-# agents of lesson 1 can learn from the reported bits as they are. But every gap $\Delta$ between
+# agents of lesson 2 can learn from the reported bits as they are. But every gap $\Delta$ between
 # two arms shrinks to $s\Delta$, where
 #
 # $$s = 1 - 2p = \tanh(\varepsilon/2).$$
@@ -64,7 +64,7 @@ right.set_yticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
 right.minorticks_off()
 right.set(xlabel="ε", ylabel="final regret ÷ that without privacy", title="The price of privacy")
 right.legend()
-figure.savefig("03_price.png")
+figure.savefig("04_price.png")
 plt.show()
 
 # %% [markdown]
@@ -83,7 +83,7 @@ plt.show()
 # $$\sqrt{\frac{2 \ln t}{N}} \quad \text{becomes} \quad \sqrt{\frac{2 (1/4 + v) \ln t}{N}}.$$
 #
 # It also pulls each arm at least $4 \ln t$ times, because a few Laplace draws can be wild. With
-# `bound="ignore"` it does neither, and is the UCB of lesson 1.
+# `bound="ignore"` it does neither, and is the UCB of lesson 2.
 
 # %%
 env = bandit(epsilon=0.25, mechanism="laplace")
@@ -99,11 +99,11 @@ for axes, (result, label, colour) in zip(panels, pairs, strict=True):
     axes.plot(result.steps, result.regret.T, color=colour, alpha=0.25, linewidth=0.7)
     result.plot(axes, label="mean", color="black")
     axes.set(title=f"UCB that {label}: {SEEDS} runs at ε = 0.25", ylabel="regret so far")
-figure.savefig("03_ignoring.png")
+figure.savefig("04_ignoring.png")
 plt.show()
 
 # %% [markdown]
-# The agent that ignores the noise behaves like Greedy in lesson 1. One very negative release sinks
+# The agent that ignores the noise behaves like Greedy in lesson 2. One very negative release sinks
 # an arm's average further than the small bonus can make up. In about half of the runs that befalls
 # the best arm, and regret climbs a straight line. The agent that knows the noise pays for a long
 # exploration in every run, but its runs stay together and bend.

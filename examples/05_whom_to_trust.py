@@ -1,7 +1,7 @@
 # %% [markdown]
-# # 4. Whom should users trust?
+# # 5. Whom should users trust?
 #
-# In lesson 3 users trusted nobody, and each added enough noise to hide alone. But the agent needs
+# In lesson 4 users trusted nobody, and each added enough noise to hide alone. But the agent needs
 # only sums. If someone can be trusted to add up a *batch* of $n$ rewards, one dose of noise can
 # hide all $n$ users. A *trust model* says who that someone is. **What does trust buy, at the same
 # ε?**
@@ -77,7 +77,7 @@ left.loglog(sizes, 0.5 / np.sqrt(sizes), "-.", color="grey", label="chance alone
 left.set(xlabel="users in the batch", ylabel="standard deviation", title="Noise in a batch's mean")
 left.legend()
 right.set_title(f"Regret under four kinds of trust, ε = {EPSILON}")
-figure.savefig("04_trust.png")
+figure.savefig("05_trust.png")
 plt.show()
 
 # %% [markdown]
@@ -121,7 +121,7 @@ ends = best_steps[2 ** np.arange(1, int(math.log2(len(best_steps) + 1)) + 1) - 2
 bottom.plot(ends, np.cumsum(gaps)[ends], "ko", markersize=4, label="a batch of the best arm ends")
 bottom.legend(loc="lower right")
 bottom.set(xlabel="step", ylabel="regret so far")
-figure.savefig("04_staircase.png")
+figure.savefig("05_staircase.png")
 plt.show()
 
 # %% [markdown]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 10
+# # Solutions to lesson 11
 #
 # Here is the lesson's agent with two more switches: `bug` for exercise 1, and `width` for
 # exercise 2.

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 6
+# # Solutions to lesson 7
 
 # %%
 import gymnasium as gym

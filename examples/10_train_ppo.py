@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 9. Does PPO explore better than Thompson sampling?
+# # 10. Does PPO explore better than Thompson sampling?
 #
 # PPO (proximal policy optimisation, Schulman et al. 2017) is a general method of reinforcement
 # learning. Its *policy* is a neural network with weights $\theta$, which turns an observation $o$
@@ -81,7 +81,7 @@ print(*gaps.values(), sep="\n")
 # %% [markdown]
 # Trained PPO is ahead of Thompson sampling. But so is the greedy rule, which needs no training, and
 # the printed difference between those two is within its margin. In 200 steps Thompson sampling
-# explores too much, as it did in lesson 6, and PPO has learned to explore less. Without the simple
+# explores too much, as it did in lesson 7, and PPO has learned to explore less. Without the simple
 # baseline, we might have believed that it had found something deep.
 #
 # ## The same algorithm, with a network built for the job
@@ -105,7 +105,7 @@ for axes, results in [(left, learning), (right, tested)]:
         result.plot(axes, label=name, **({"color": "C3", "ls": "--"} if name == "PPO" else {}))
 left.set_title("While learning one problem, from step 0")
 right.set_title("After training, on unseen problems")
-figure.savefig("09_ppo.png")
+figure.savefig("10_ppo.png")
 plt.show()
 
 # %% [markdown]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 3: what does local privacy cost?
+# # Solutions to lesson 4: what does local privacy cost?
 
 # %%
 import math

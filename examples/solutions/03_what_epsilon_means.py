@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 2: what does ε mean?
+# # Solutions to lesson 3: what does ε mean?
 
 # %%
 import math
