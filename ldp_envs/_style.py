@@ -71,6 +71,7 @@ RC: dict[Any, Any] = {
     "ps.fonttype": 42,
     "savefig.dpi": 130,
 }
+_OWN_FIGURES: dict[Any, Any] = {"axes.titley": 1.0}  # else each title measures all the ticks
 _PAPER: dict[Any, Any] = {
     "axes.linewidth": 0.6,
     "axes.titlesize": 8,
@@ -143,7 +144,7 @@ def figure(width: float = 7.0, height: float = 4.2, paper: bool = False) -> Iter
     import matplotlib
     from matplotlib.figure import Figure
 
-    style = RC | (_PAPER if paper else {})
+    style = RC | _OWN_FIGURES | (_PAPER if paper else {})
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # in users' labels
         yield Figure(figsize=(width, height))

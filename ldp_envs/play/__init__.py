@@ -11,7 +11,7 @@ In reading order:
     evaluation       `evaluate`, which gives a `result`, with any `measures`
     identification   `identify`
     tuning           `tune`
-    plotting         `plot`, from `frames`, through `drawing`; `intervals` has the statistics
+    plotting         `plot`, from `frames`, through `drawing` and `outliers`, with `intervals`
 
 `comparison` tests two results, `floor` is a yardstick for noised contexts and `optimum` one for two
 arms, and `lockstep` hands a trained policy all its seeds at once through the vector env.
@@ -38,12 +38,14 @@ from ldp_envs.play.intervals import (
     confidence_margin,
     final_texts,
     mean_with_band,
+    ratio_with_interval,
     regret_decimals,
     regret_text,
 )
 from ldp_envs.play.lockstep import Policy
 from ldp_envs.play.measures import Measure, check_measures
 from ldp_envs.play.optimum import optimal_regret, optimal_thresholds
+from ldp_envs.play.outliers import HEADROOM, far_above, name_lines_above, plain_log_ticks
 from ldp_envs.play.pairing import Pairing, count_episodes, count_steps, pair
 from ldp_envs.play.plotting import plot
 from ldp_envs.play.result import Result

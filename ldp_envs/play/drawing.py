@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ldp_envs.play.intervals import mean_with_band
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
 Finals = Mapping[Level, np.ndarray]  # one line's values under each seed, at each level of an axis
@@ -26,7 +27,7 @@ NO_PRIVACY: LineStyle = {"color": GREY, "label": "no privacy (ε = ∞)", **_FIN
 
 def draw_over_time(
     axes: "Axes", steps: np.ndarray, values: np.ndarray, line: LineStyle, band: bool = True
-) -> None:
+) -> "Line2D":
     """The mean over seeds, with its 95% confidence band."""
     from matplotlib.ticker import EngFormatter
 
@@ -41,6 +42,7 @@ def draw_over_time(
     if axes.get_xscale() == "linear":
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(xlabel="step", ylabel="cumulative regret (mean, 95% interval)")
+    return drawn
 
 
 def draw_finals(
@@ -51,18 +53,26 @@ def draw_finals(
     spread: Spread = mean_with_band,
     bars: bool = True,
 ) -> bool:
-    """Each line's means against the `levels` of an axis. Says whether ε = ∞ became a flat line."""
+    """Each line's means against the `levels` of an axis. Says whether ε = ∞ became a flat line.
+
+    Lines are drawn a few points to either side of their level, so that no bar hides another.
+    """
+    from matplotlib.transforms import offset_copy
+
     flat = is_epsilon and math.inf in levels and len(levels) > 1
-    positions, room = _lay_out(axes, [x for x in levels if not (flat and x == math.inf)])
+    positions = _lay_out(axes, [x for x in levels if not (flat and x == math.inf)])
     for i, (finals, line) in enumerate(lines):
-        shift = room * (i - (len(lines) - 1) / 2) / len(lines)
-        points = [(positions[x] + shift, *spread(finals[x])) for x in positions if x in finals]
+        points = [(positions[x], *spread(finals[x])) for x in positions if x in finals]
         _make_room_below_zero(axes, np.array([values.mean() for values in finals.values()]))
         x, mean, low, high = np.array(points, float).reshape(-1, 4).T
         marked: LineStyle = line | {"marker": line.get("marker") or "o"}
-        axes.plot(x, mean, **marked)
+        (dots,) = axes.plot(x, mean, **marked)
         if bars:
-            axes.vlines(x, low, high, color=line["color"], alpha=0.5, linewidth=1.2)
+            whiskers = axes.vlines(x, low, high, color=line["color"], alpha=0.5, linewidth=1.2)
+            shift = dots.get_markersize() * min(1.1, 7 / len(lines)) * (i - (len(lines) - 1) / 2)
+            aside = offset_copy(axes.transData, cast("Figure", axes.figure), shift, units="points")
+            dots.set_transform(aside)
+            whiskers.set_transform(aside)
         if flat and math.inf in finals:
             axes.axhline(finals[math.inf].mean(), color=line["color"], **_FINE_DOTS)
     return flat
@@ -106,8 +116,8 @@ def level_text(level: Level) -> str:
     return f"{level:,.0f}" if level == int(level) and abs(level) < 1e15 else f"{level:g}"
 
 
-def _lay_out(axes: "Axes", levels: Sequence[Level]) -> tuple[dict[Level, float], float]:
-    """Set up the x axis. Gives each level's position, and the room to set lines apart in.
+def _lay_out(axes: "Axes", levels: Sequence[Level]) -> dict[Level, float]:
+    """Set up the x axis. Gives each level's position.
 
     Finite numbers lie where they belong, on a logarithmic scale if that spreads them more evenly.
     """
@@ -117,7 +127,7 @@ def _lay_out(axes: "Axes", levels: Sequence[Level]) -> tuple[dict[Level, float],
         slant: LineStyle = {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 24 else {}
         axes.set_xticks(range(len(levels)), labels, **slant)
         axes.set_xlim(-0.4, len(levels) - 0.6)
-        return {level: float(i) for i, level in enumerate(levels)}, 0.2
+        return {level: float(i) for i, level in enumerate(levels)}
 
     def closest(values: Sequence[float] | np.ndarray) -> float:
         return float(np.diff(values).min() / np.ptp(values))
@@ -129,7 +139,8 @@ def _lay_out(axes: "Axes", levels: Sequence[Level]) -> tuple[dict[Level, float],
     if gap > 0.035 * max(map(len, labels)):  # else the labels would touch
         axes.set_xticks(numbers, labels)
         axes.set_xticks([], minor=True)
-    return {number: number for number in numbers}, 0.0
+    axes.set_xmargin(0.12)  # for the lines that are drawn aside
+    return {number: number for number in numbers}
 
 
 def _make_room_below_zero(axes: "Axes", means: np.ndarray) -> None:

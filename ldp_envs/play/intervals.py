@@ -24,6 +24,24 @@ def mean_with_band(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     return mean, np.maximum(mean - margin, least), mean + margin
 
 
+def ratio_with_interval(tops: np.ndarray, bottoms: np.ndarray) -> tuple[float, float, float]:
+    """The ratio of two paired samples' means, and the ends of Fieller's 95% interval for it.
+
+    That holds each r for which the interval of `tops − r × bottoms` holds 0. The interval of
+    `bottoms` must not hold 0. With one pair, the ends are NaN.
+    """
+    from scipy.special import stdtrit
+
+    n, means = len(tops), np.array([tops.mean(), bottoms.mean()])
+    ratio = float(means[0] / means[1])
+    if n < 2:
+        return ratio, math.nan, math.nan
+    spread = stdtrit(n - 1, 0.975) ** 2 * np.cov(tops, bottoms) / n
+    (c, b), (_, a) = np.outer(means, means) - spread  # the ends solve a r² − 2 b r + c = 0
+    root = math.sqrt(max(b * b - a * c, 0))
+    return ratio, float((b - root) / a), float((b + root) / a)
+
+
 def regret_decimals(mean: float, margin: float) -> int:
     """Enough to show the margin's first digit, or without a margin two of the mean's."""
     size = margin if margin > _NOISE * max(abs(mean), 1) else abs(mean) / 10

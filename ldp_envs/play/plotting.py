@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from ldp_envs._style import LineStyle, legend_labels, literal
 from ldp_envs.checks import check_choice
 from ldp_envs.core.registry import squeeze
-from ldp_envs.play import drawing
+from ldp_envs.play import drawing, outliers
 from ldp_envs.play.frames import Level, Runs, cells_of
+from ldp_envs.play.intervals import mean_with_band
 from ldp_envs.play.result import Result
 
 if TYPE_CHECKING:
@@ -25,6 +26,10 @@ def plot(
     labels: Mapping[str, str] | None = None,
 ) -> "Axes":
     """Draw the mean over seeds and its 95% interval, with a line for each agent and setting.
+
+    An agent with far more regret than the rest does not flatten them. Against time it leaves the
+    top, where a note says how it ends; `ax.autoscale()` shows it whole. Against anything else, the
+    scale of regret is logarithmic. An Axes with lines, limits or a scale of yours is left as it is.
 
     Args:
         results: A `Result`, a list of them, or a sweep's frame or any slice of its rows.
@@ -49,22 +54,44 @@ def plot(
             'these runs hold only their last step; ask for curves=True, or give x="epsilon"'
         )
     ax, lines = ax or drawing.current_axes(), list[tuple[list[Runs], LineStyle]]()
+    untouched = not ax.has_data() and ax.get_autoscaley_on() and ax.get_yscale() == "linear"
+    bad = _bad_agents(cells, x) if untouched and y == "regret" else []
     for label, members in _lines(cells, x, names):
         drawn = [*drawing.lines_on(ax), *(line for _, line in lines)]
         agent = str(members[0].place.get("agent", ""))
         lines.append((members, drawing.new_line(drawn, agent, label=label)))
     if x == "step":
-        for (cell,), line in lines:
-            drawing.draw_over_time(ax, cell.steps, cell.values, line)
+        curves = [drawing.draw_over_time(ax, c.steps, c.values, line) for (c,), line in lines]
+        if bad:
+            _zoom_in(ax, [cell for cell in cells if cell.place["agent"] not in bad])
+            outliers.name_lines_above(ax, curves)
     else:
         finals = [({c.place[x]: c.values[:, -1] for c in members}, line) for members, line in lines]
         levels = drawing.in_order(cell.place[x] for cell in cells)
         if drawing.draw_finals(ax, finals, levels, is_epsilon=x == "epsilon"):
             ax.plot([], [], **drawing.NO_PRIVACY)
+        if bad:
+            ax.set_yscale("log" if all(c.values[:, -1].mean() > 0 for c in cells) else "symlog")
+            outliers.plain_log_ticks(ax.yaxis)
     usual = f"{'final ' * (x != 'step')}{literal(y)} (mean, 95% interval)"
     ax.set(xlabel=names.of(x), ylabel=names.of(y, usual))
     ax.legend()
     return ax
+
+
+def _bad_agents(cells: Sequence[Runs], x: str) -> list[Level]:
+    heights: dict[Level, float] = {}
+    for cell in cells:
+        agent, (_, _, high) = cell.place.get("agent", ""), mean_with_band(cell.values)
+        heights[agent] = max(heights.get(agent, 0.0), high.max() if x == "step" else high[-1])
+    return outliers.far_above(heights)
+
+
+def _zoom_in(ax: "Axes", cells: Sequence[Runs]) -> None:
+    """Fit the view to these cells, until the user draws more or changes the scale."""
+    top = outliers.HEADROOM * max(mean_with_band(cell.values)[2].max() for cell in cells)
+    if top < ax.dataLim.ymax:
+        ax.set_ylim(min(ax.dataLim.ymin, 0) - 0.03 * top, top, auto=None)
 
 
 class _Names:

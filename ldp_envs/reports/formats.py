@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from csv import writer
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ldp_envs._style import RC
 
 if TYPE_CHECKING:
@@ -42,10 +44,23 @@ def pdf(figure: "Figure") -> bytes:
 
 
 def png(figure: "Figure") -> bytes:
+    return png_of(pixels(figure))
+
+
+def pixels(figure: "Figure") -> np.ndarray:
     """`savefig` would lay the figure out twice, and that takes longer than to draw it."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    buffer = io.BytesIO()
     figure.set_dpi(RC["savefig.dpi"])
-    FigureCanvasAgg(figure).print_png(buffer, pil_kwargs={"compress_level": 3})
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())[:, :, :3]
+
+
+def png_of(picture: np.ndarray) -> bytes:
+    """Of rows of RGB pixels."""
+    from PIL import Image
+
+    buffer = io.BytesIO()
+    Image.fromarray(picture).save(buffer, "PNG", compress_level=3, dpi=(RC["savefig.dpi"],) * 2)
     return buffer.getvalue()

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ldp_envs._style import BLACK, LineStyle, distinct_lines, legend_labels, literal
-from ldp_envs.play import NO_PRIVACY, draw_finals, draw_over_time, mean_with_band
+from ldp_envs.play import (
+    HEADROOM,
+    NO_PRIVACY,
+    draw_finals,
+    draw_over_time,
+    far_above,
+    mean_with_band,
+    name_lines_above,
+    plain_log_ticks,
+)
 from ldp_envs.reports import places
 from ldp_envs.reports.places import EPSILON, Setting, setting_of
 from ldp_envs.reports.privacy import privacy_note, trust_labels
@@ -20,6 +29,7 @@ if TYPE_CHECKING:
 
 Panel = Callable[["Axes"], None]
 Series = tuple[str, str]  # an agent, and its trust model if that tells lines apart
+Drawn = Sequence[float | np.ndarray]  # a mean, a low and a high
 
 CROWD = 10  # more lines than this lose their bands, and are ranked by name as well
 _ROUNDING = 1e-9
@@ -74,10 +84,10 @@ class Panels:
         self.flat_lines = [NO_PRIVACY] if flat else []
         self.settings = places.settings_of(self.records)
         self.negative = any((cell.regret < -_ROUNDING).any() for cell in cells)
-        self.curve_limits = self._limits([mean_with_band(c.regret) for c in cells], self.crowded)
-        finals = [self._final(cell.regret[:, -1]) for cell in cells]
-        self.final_limits = self._limits(finals, self.crowded)
-        self.ranking_limits = self._limits(finals, means_only=False)
+        at_zero = any(cell.regret[:, -1].mean() < _ROUNDING for cell in cells)
+        self.below_log = self.negative or (at_zero and not look.log_y)  # a log scale would hide it
+        self._set_curve_limits()
+        self._set_final_limits()
 
     def over_time(self, most: int) -> list[Panel]:
         return [functools.partial(self._curves, s) for s in _spread(self.settings, most)]
@@ -99,11 +109,13 @@ class Panels:
 
     def _curves(self, setting: Setting, axes: "Axes") -> None:
         axes.set(xscale="log" if self.look.log_x else "linear", title=self._title(setting))
-        axes.set(yscale=self._regret_scale, ylim=self.curve_limits)
+        axes.set(yscale=self._scale(self.look.log_y), ylim=self.curve_limits)
         cells = {series: own[setting] for series, own in self.cells.items() if setting in own}
+        curves = []
         for i, (series, cell) in enumerate(cells.items()):
             line = self._line(series) | {"markevery": (0.05 + 0.3 * i / len(cells), 0.3)}
-            draw_over_time(axes, cell.steps, cell.regret, line, band=not self.crowded)
+            curves.append(draw_over_time(axes, cell.steps, cell.regret, line, not self.crowded))
+        name_lines_above(axes, curves)
         if slope := cell.record.floor_per_step:
             axes.plot(cell.steps, slope * cell.steps, **_FLOOR)
         if self.look.paper or self.crowded:
@@ -112,7 +124,9 @@ class Panels:
             axes.locator_params(nbins=5)  # most of the time for a figure goes to its ticks
 
     def _finals(self, rest: Setting, axes: "Axes") -> None:
-        axes.set(yscale=self._regret_scale, ylim=self.final_limits)
+        axes.set(yscale=self._scale(self.log_finals), ylim=self.final_limits)
+        if self.log_finals:
+            plain_log_ticks(axes.yaxis)
         lines = []
         for series, own in self.cells.items():
             here = {s: c for s, c in own.items() if setting_of(c.record, without=self.axis) == rest}
@@ -127,10 +141,12 @@ class Panels:
         name = "ε (smaller is more private)" if self.axis == EPSILON else literal(self.axis)
         plain = self.look.paper or self.crowded
         label = "mean final regret" if plain else "final regret (mean, middle 80% of runs)"
+        label += "\non a logarithmic scale" * (self.log_finals and not self.look.log_y)
         axes.set(title=title, xlabel=name, ylabel=label)
 
     def _ranking(self, order: Sequence[Series], setting: Setting, axes: "Axes") -> None:
-        axes.set(xscale=self._regret_scale, xlim=self.ranking_limits, title=self._title(setting))
+        axes.set(xscale=self._scale(self.log_finals), xlim=self.ranking_limits)
+        axes.set_title(self._title(setting))
         for row, series in enumerate(order):
             if cell := self.cells[series].get(setting):
                 (mean, low, high), line = self._final(cell.regret[:, -1]), self.lines[series]
@@ -140,9 +156,34 @@ class Panels:
         label = "mean final regret" if self.look.paper else "final regret (mean, middle 80%)"
         axes.set(xlabel=label, ylim=(len(order) - 0.4, -0.6))
 
-    @property
-    def _regret_scale(self) -> str:
-        return "linear" if not self.look.log_y else "symlog" if self.negative else "log"
+    def _scale(self, log: bool) -> str:
+        return "linear" if not log else "symlog" if self.below_log else "log"
+
+    def _set_curve_limits(self) -> None:
+        bands = {
+            series: [mean_with_band(cell.regret) for cell in own.values()]
+            for series, own in self.cells.items()
+        }
+        every = [band for own in bands.values() for band in own]
+        bottom, top = self._limits(every, self.crowded, self.look.log_y)
+        if not self.look.log_y and (bad := self._bad(bands)):
+            others = [band for series, own in bands.items() if series not in bad for band in own]
+            top = min(top, HEADROOM * _top(others, self.crowded))
+        self.curve_limits = bottom, top
+
+    def _set_final_limits(self) -> None:
+        finals = {
+            series: [self._final(cell.regret[:, -1]) for cell in own.values()]
+            for series, own in self.cells.items()
+        }
+        every = [final for own in finals.values() for final in own]
+        self.log_finals = self.look.log_y or bool(self._bad(finals))
+        self.final_limits = self._limits(every, self.crowded, self.log_finals)
+        self.ranking_limits = self._limits(every, False, self.log_finals)
+
+    def _bad(self, drawn: Mapping[Series, Sequence[Drawn]]) -> list[Series]:
+        """The lines that would flatten the others."""
+        return far_above({series: _top(own, self.crowded) for series, own in drawn.items()})
 
     def _line(self, series: Series) -> LineStyle:
         return self.lines[series] | ({"linewidth": 0.9} if self.crowded else {})
@@ -162,22 +203,25 @@ class Panels:
             low, high = np.percentile(regrets, [10, 90])
         return mean, low, high
 
-    def _limits(
-        self, drawn: Sequence[Sequence[float | np.ndarray]], means_only: bool
-    ) -> tuple[float, float]:
+    def _limits(self, drawn: Sequence[Drawn], means_only: bool, log: bool) -> tuple[float, float]:
         """A range of regret that holds each (mean, low, high). Panels share it, to compare."""
         means = np.hstack([mean for mean, _, _ in drawn])
-        highs = means if means_only else np.hstack([means, *(high for _, _, high in drawn)])
-        top = float(highs.max()) or 1.0
+        top = _top(drawn, means_only) or 1.0
         if self.negative:  # as regret against the best fixed arm can be
             bottom = float((means if means_only else np.hstack([low for _, low, _ in drawn])).min())
             room = 0.05 * (top - bottom)
             return min(bottom - room, 0.0), max(top + room, 0.0)
-        if not self.look.log_y:
+        if not log:
             return 0.0, 1.05 * top
+        if self.below_log:
+            return 0.0, 1.5 * top
         ends = np.array([np.ravel(mean)[-1] for mean, _, _ in drawn])
         first, last = (each[each > 0].min(initial=top / 10) for each in (means, ends))
         return max(first / 1.5, last / 30), 1.5 * top  # the first steps would squeeze the rest
+
+
+def _top(drawn: Sequence[Drawn], means_only: bool) -> float:
+    return float(max(np.max(m if means_only else np.maximum(m, high)) for m, _, high in drawn))
 
 
 def _spread(settings: Sequence[Setting], most: int) -> list[Setting]:

@@ -4,20 +4,24 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from ldp_envs._style import LineStyle, figure, literal
-from ldp_envs.reports.formats import pdf, png
+import numpy as np
+
+from ldp_envs._style import RC, LineStyle, figure, literal
+from ldp_envs.reports.formats import pdf, pixels, png_of
 from ldp_envs.reports.panels import Look, Panel, Panels, series_lines
 from ldp_envs.reports.places import settings_of
 from ldp_envs.reports.tables import by_env
 from ldp_envs.store import Curves
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure, SubFigure
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MOST_PANELS = 12  # of each kind
 _MOST_RANKINGS = 3
+_ABOVE_LEGEND = 0.2  # inches, on a sheet without panels
 _SMALL = 0.85  # the size of a note, as a share of the font's
 _COLUMN, _PAGE = 3.25, 6.75  # inches, as in the two-column styles of ICML and AISTATS
 
@@ -62,9 +66,9 @@ class Sheet:
     def height(self) -> float:
         entries = math.ceil(len(self.legend) / self.legend_columns) if self.legend else 0
         text = (entries + 2 * bool(self.title)) * self.font / 48 + self.note_height
-        return self.rows * self.row_height + text
+        return max(self.rows * self.row_height, _ABOVE_LEGEND) + text
 
-    def draw(self, whole: "Figure | SubFigure") -> None:
+    def draw(self, whole: "Figure") -> list["Axes"]:
         from matplotlib.lines import Line2D
 
         heights = self.height - self.note_height, self.note_height
@@ -83,6 +87,14 @@ class Sheet:
         if self.legend:
             handles = [Line2D([], [], **line) for line in self.legend]
             canvas.legend(handles=handles, loc="outside lower center", ncols=self.legend_columns)
+        return canvas.axes
+
+
+class Picture(NamedTuple):
+    """A sheet's pixels, and each of its panels cut out of them."""
+
+    whole: np.ndarray
+    panels: list[np.ndarray]
 
 
 def panels_by_env(cells: Sequence[Curves], look: Look) -> dict[str, Panels]:
@@ -90,26 +102,33 @@ def panels_by_env(cells: Sequence[Curves], look: Look) -> dict[str, Panels]:
     return {title: Panels(members, lines, look) for title, members in by_env(cells).items()}
 
 
-def overview(envs: dict[str, Panels]) -> bytes:
-    """Every panel in one PNG, with a block for each env."""
+def for_screen(envs: dict[str, Panels]) -> dict[str, list[Picture]]:
+    """Each env's sheets, all of one width. The overview and the page are both made of these."""
     most = max(len(_usual(env)) for env in envs.values())
     columns = 2 if most in (2, 4) else 3
-    return stack([s for title, env in envs.items() for s in _on_screen(env, columns, title)])
+    return {
+        title: [picture(sheet) for sheet in _on_screen(env, columns, title)]
+        for title, env in envs.items()
+    }
 
 
-def for_page(env: Panels) -> list[bytes]:
+def overview(pictures: dict[str, list[Picture]]) -> bytes:
+    """Every panel in one PNG, with a block for each env."""
+    return png_of(np.vstack([each.whole for own in pictures.values() for each in own]))
+
+
+def for_page(env: Panels, pictures: Sequence[Picture]) -> list[bytes]:
     """A PNG for each panel, small enough to read on a phone. A crowd shares one legend."""
     if env.crowded:
-        return [stack([sheet]) for sheet in _on_screen(env, 2, "")]
-    legend = list(env.lines.values())
-    sheets = [
-        Sheet([p], legend + env.floors, env.note, 1, 4.5, 3.7) for p in env.over_time(MOST_PANELS)
-    ]
-    sheets += [
-        Sheet([panel], legend + env.flat_lines, env.note, 1, 4.5, 3.7)
-        for panel in env.finals(MOST_PANELS)
-    ]
-    return [stack([sheet]) for sheet in sheets]
+        return [png_of(each.whole) for each in pictures]
+    (drawn,), lines = pictures, list(env.lines.values())
+    panels = _of_one_size(drawn.panels)
+    count, width = len(env.over_time(MOST_PANELS)), (panels[0].shape[1] + 0.5) / RC["savefig.dpi"]
+    files = []
+    for kind, extra in (panels[:count], env.floors), (panels[count:], env.flat_lines):
+        foot = picture(Sheet([], lines + extra, env.note, 1, width, 0)).whole
+        files += [png_of(np.vstack([panel, foot])) for panel in kind]
+    return files
 
 
 def for_paper(env: Panels) -> dict[str, bytes]:
@@ -158,10 +177,20 @@ def _ranking(env: Panels, width: float, font: float) -> Sheet:
     return Sheet(panels, [], env.note, len(panels), width, height, font, shared_y=True)
 
 
-def stack(sheets: Sequence[Sheet]) -> bytes:
-    heights = [sheet.height for sheet in sheets]
-    with figure(sheets[0].width, sum(heights)) as canvas:
-        blocks = canvas.subfigures(len(sheets), squeeze=False, height_ratios=heights)[:, 0]
-        for sheet, block in zip(sheets, blocks, strict=True):
-            sheet.draw(block)
-        return png(canvas)
+def picture(sheet: Sheet) -> Picture:
+    with figure(sheet.width, sheet.height) as canvas:
+        panels = sheet.draw(canvas)
+        whole = pixels(canvas)
+        return Picture(whole, [_cut_out(whole, axes) for axes in panels])
+
+
+def _cut_out(whole: np.ndarray, axes: "Axes") -> np.ndarray:
+    box = axes.get_tightbbox(bbox_extra_artists=[]) or axes.bbox
+    left, bottom, right, top = (max(round(edge), 0) for edge in box.padded(2).extents)
+    return whole[max(len(whole) - top, 0) : len(whole) - bottom, left:right]
+
+
+def _of_one_size(panels: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """With white above and to the left, so that a page shows them all at one scale."""
+    size = np.max([panel.shape for panel in panels], axis=0)
+    return [np.pad(p, [(gap, 0) for gap in size - p.shape], constant_values=255) for p in panels]

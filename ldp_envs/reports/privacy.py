@@ -1,12 +1,56 @@
-"""What a sweep's ε stands for, in the few words that fit under a table or a figure."""
+"""What a sweep's ε stands for, in a sentence, and in the few words that fit under a figure."""
 
 import math
 from collections.abc import Sequence
 
+from ldp_envs.accounting.composition import round_up
 from ldp_envs.accounting.guarantee import level_text
 from ldp_envs.store import Record
 
 NOT_PRIVATE = "These figures are not private: ε covers only what the agent saw."
+_SEEN = {  # what each trust model's guarantee is about, and whom it trusts
+    "local": ("any report from the user's device", ""),
+    "central": ("any output of the curator", ", though the curator sees the raw data"),
+    "shuffle": ("any output of the shuffler", ", if the shuffler hides who sent what"),
+    "secure": ("any sum that the servers learn", ", if they see nothing but the sums"),
+    "joint": ("any series of choices for the other users", ", though the agent sees the raw data"),
+}
+
+
+def meanings(records: Sequence[Record]) -> list[str]:
+    """What ε means: a sentence for each kind of guarantee, with its smallest ε as the example."""
+    kinds: dict[tuple[str, str, bool], list[Record]] = {}
+    for record in records:
+        if record.guarantee_epsilon < math.inf:
+            kind = record.trust, record.protected, record.guarantee_delta > 0
+            kinds.setdefault(kind, []).append(record)
+    sentences = []
+    for (trust, _, _), members in kinds.items():
+        agents = ", ".join(dict.fromkeys(record.agent for record in members))
+        opening = f"Under {trust} trust ({agents})," if len(kinds) > 1 else "Here"
+        example = min(members, key=lambda r: (r.guarantee_epsilon, -r.guarantee_delta))
+        sentences.append(f"{opening} {_meaning(example)}.")
+    return sentences or ["These runs have no privacy guarantee, which is written ε = ∞."]
+
+
+def _meaning(record: Record) -> str:
+    epsilon, delta, total = record.guarantee_epsilon, record.guarantee_delta, record.total_epsilon
+    seen, proviso = _SEEN.get(record.trust.partition(" (")[0], ("any release", ""))
+    factor = f"exp(ε) = {round_up(math.exp(epsilon), digits=3):,g}" if epsilon < 13 else "exp(ε)"
+    text = f"ε = {level_text(epsilon)}"
+    if not math.isclose(epsilon, record.epsilon, rel_tol=1e-3):
+        text = f"a total of {text}"
+    data = record.protected.replace("each", "one", 1)
+    text += (
+        f" means that changing {data}{',' * (',' in data)} makes {seen} at most "
+        f"{factor} times as likely"
+    )
+    text += f", plus a probability of δ = {level_text(delta)}" * (delta > 0) + proviso
+    if total == math.inf:
+        return f"{text}; for all of one person's data there is no bound"
+    if not math.isclose(total, epsilon, rel_tol=1e-3):
+        return f"{text}; for all of one person's data, ε is {level_text(total)}"
+    return f"{text}; the smaller ε, the less anyone can tell"
 
 
 def privacy_note(records: Sequence[Record]) -> str:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from ldp_envs.reports import latex, plots, tables
 from ldp_envs.reports.arms import arms_caption, arms_table
+from ldp_envs.reports.costs import Costs, costs_of_privacy
 from ldp_envs.reports.formats import records_csv
 from ldp_envs.reports.output import write_output
 from ldp_envs.reports.pages import page
 from ldp_envs.reports.panels import Look, Panels
+from ldp_envs.reports.privacy import meanings
 from ldp_envs.store import Arms, Curves, Json, Outcome, Store
 
 FILES = ("summary.csv", "regret.png", "report.html")
@@ -24,10 +26,12 @@ class Section:
     id: str
     arguments: Mapping[str, Json]
     arms: list[tuple[str, tables.Readable]]  # with a caption each
+    meanings: list[str]  # of ε, for each kind of guarantee
     panels: list[bytes]
     crowded: bool
     table: tables.Readable
     caption: str
+    costs: Costs | None
     guarantees: list[str]
 
 
@@ -48,14 +52,16 @@ def report_files(outcome: Outcome, formats: Collection[str], look: Look) -> dict
     cells, files = outcome.cells, {}
     envs = tables.by_env(cells)
     on_screen = plots.panels_by_env(cells, look)
-    in_print = plots.panels_by_env(cells, replace(look, paper=True))
+    pictures = plots.for_screen(on_screen) if "png" in formats or "html" in formats else {}
+    in_print = plots.panels_by_env(cells, replace(look, paper=True)) if "pdf" in formats else {}
     if "csv" in formats:
         files["summary.csv"] = records_csv(tables.summary_records(tables.summarise(cells)))
     if "png" in formats:
-        files["regret.png"] = plots.overview(on_screen)
+        files["regret.png"] = plots.overview(pictures)
     if "html" in formats:
         sections = [
-            _section(title, envs[title], on_screen[title], outcome.manifest.arms) for title in envs
+            _section(title, envs[title], on_screen[title], pictures[title], outcome.manifest.arms)
+            for title in envs
         ]
         files["report.html"] = page(
             "report.html", title="Regret under privacy", sections=sections, sweep=outcome.manifest
@@ -70,7 +76,13 @@ def report_files(outcome: Outcome, formats: Collection[str], look: Look) -> dict
     return files
 
 
-def _section(title: str, cells: Sequence[Curves], panels: Panels, arms: Sequence[Arms]) -> Section:
+def _section(
+    title: str,
+    cells: Sequence[Curves],
+    panels: Panels,
+    pictures: Sequence[plots.Picture],
+    arms: Sequence[Arms],
+) -> Section:
     rows, configuration = tables.summarise(cells), cells[0].record.configuration
     arguments = {
         name: value.get("object", value) if isinstance(value, Mapping) else value  # code by name
@@ -82,9 +94,11 @@ def _section(title: str, cells: Sequence[Curves], panels: Panels, arms: Sequence
         configuration.env,
         arguments,
         [(arms_caption(each), arms_table(each)) for each in arms if each.env == title],
-        plots.for_page(panels),
+        meanings(panels.records),
+        plots.for_page(panels, pictures),
         panels.crowded,
         tables.readable(rows),
         tables.caption(rows) + plots.left_out(cells),
+        costs_of_privacy(cells),
         tables.guarantees(rows),
     )

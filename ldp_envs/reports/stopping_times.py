@@ -9,7 +9,8 @@ import numpy as np
 from ldp_envs._style import LineStyle, distinct_lines, legend_labels, literal
 from ldp_envs.play import Identification
 from ldp_envs.reports import places
-from ldp_envs.reports.plots import MOST_PANELS, Sheet, stack
+from ldp_envs.reports.formats import png_of
+from ldp_envs.reports.plots import MOST_PANELS, Sheet, picture
 from ldp_envs.reports.privacy import privacy_note, trust_labels
 from ldp_envs.store import Record
 
@@ -37,7 +38,8 @@ def draw_stopping_times(records: Sequence[Record], results: Sequence[Identificat
     drawn = [functools.partial(_draw, title, lines, limits) for title, lines in panels.items()]
     columns, note = min(len(drawn), 3), privacy_note(records)
     legend = list(styles.values())
-    return stack([Sheet(drawn[:MOST_PANELS], legend, note, columns, 4.5 * columns, 3.5)])
+    sheet = Sheet(drawn[:MOST_PANELS], legend, note, columns, 4.5 * columns, 3.5)
+    return png_of(picture(sheet).whole)
 
 
 def _draw(title: str, lines: Lines, limits: tuple[float, float], axes: "Axes") -> None:

@@ -11,6 +11,7 @@ from matplotlib.text import Text
 import ldp_envs
 from ldp_envs.cli import main
 from ldp_envs.reports import plots
+from ldp_envs.reports.formats import pixels
 from ldp_envs.reports.privacy import privacy_note
 from ldp_envs.store import read_sweep
 
@@ -112,7 +113,7 @@ def test_every_table_and_figure_says_what_epsilon_covers(command, monkeypatch, o
         return b""
 
     monkeypatch.setattr(plots, "pdf", texts)
-    monkeypatch.setattr(plots, "png", texts)
+    monkeypatch.setattr(plots, "pixels", lambda figure: texts(figure) or pixels(figure))
     command(f"run {options} --epsilon 1 --seeds 2")
     command("report results --format tex,pdf")
     latex = Path("results/summary.tex").read_text("utf-8")

@@ -12,8 +12,10 @@ from matplotlib.figure import Figure
 from ldp_envs import Guarantee, Result
 from ldp_envs._style import agent_line, distinct_lines, legend_labels
 from ldp_envs.cli import main
-from ldp_envs.reports import plots, tables
+from ldp_envs.reports import panels, plots, tables
 from ldp_envs.reports.panels import Look
+from ldp_envs.reports.report import report_files
+from ldp_envs.store import Manifest, Outcome
 
 ROOT = Path(__file__).parents[2]
 
@@ -103,6 +105,26 @@ def test_no_regret_or_one_seed_can_be_drawn_on_logarithmic_scales(cell, finals):
     axes = drawn(env.over_time(1)[0])
     assert axes.get_xscale() == axes.get_yscale() == "log"
     assert all(content.startswith(b"%PDF") for content in plots.for_paper(env).values())
+
+
+@pytest.mark.parametrize(("least", "scale"), [(10, "log"), (0, "symlog")])
+def test_one_bad_agent_neither_flattens_the_others_nor_is_hidden(cell, least, scale):
+    finals = {"bad": 5000, "a": 100, "b": least}
+    env = panels_of([cell(agent, (final, final)) for agent, final in finals.items()])
+    curves, final = drawn(env.over_time(1)[0]), drawn(env.finals(1)[0])
+    assert curves.get_ylim() == (0, 125) and curves.texts[0].get_text() == "↑ bad ends at 5,000"
+    assert final.get_yscale() == scale and "logarithmic" in final.get_ylabel()
+    assert final.get_ylim()[0] <= least and final.get_ylim()[1] > 5000
+
+
+def test_the_page_and_the_overview_share_one_drawing(cell, monkeypatch):
+    drawings, draw = [], panels.draw_over_time
+    monkeypatch.setattr(panels, "draw_over_time", lambda *a: drawings.append(a) or draw(*a))
+    cells = [cell(finals=(30, 33)), cell(finals=(10, 11), epsilon=math.inf, trust="none")]
+    outcome = Outcome(Manifest({}, (), tuple(c.record for c in cells), (0, 1)), cells)
+    page = report_files(outcome, ["png", "html"], Look())["report.html"].decode()
+    assert len(drawings) == 2 and page.count("<img") == 3
+    assert "3.00×" in page and "2.72 times as likely" in page
 
 
 def test_a_guarantee_that_vary_changes_is_stated_for_each_setting(cell):

@@ -133,3 +133,35 @@ def test_identify_draws_its_stopping_times(tmp_path, interpreted):
     options = "--agents ttucb --epsilon 2,inf --seeds 3 --set means=0.1,0.9 --out"
     assert main(["identify", *options.split(), str(tmp_path)]) == 0
     assert (tmp_path / "stopping_times.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_one_bad_agent_leaves_the_top_and_a_note_says_how_it_ends():
+    results = [result("bad", (5000, 5000)), result("a", (50, 50)), result("b", (20, 20))]
+    ax = drawn(results)
+    ax.figure.draw_without_rendering()
+    assert 100 < ax.get_ylim()[1] < 130 and lines(ax)["bad"][-1] == [2, 10_000]
+    assert [text.get_text() for text in ax.texts] == ["↑ bad ends at 10,000"]
+    ax.autoscale()
+    assert ax.get_ylim()[1] > 10_000 and not ax.texts[0].get_text()
+    assert drawn(results[:2]).get_ylim()[1] > 10_000  # two lines are there to be compared
+    later = result("later", (900, 900)).plot(drawn(results))
+    assert later.get_ylim()[1] > 1800
+
+
+def test_one_bad_agent_makes_final_regret_logarithmic():
+    frame = frame_of(("ucb", "mine", "bad"), (1, 2, INF))
+    assert drawn(frame, x="epsilon").get_yscale() == "linear"
+    frame.loc[frame.agent == "bad", "regret"] = 5000
+    ax = drawn(frame, x="epsilon")
+    assert ax.get_yscale() == "log" and ax.get_ylim()[0] < 1 and ax.get_ylim()[1] > 5000
+    assert drawn(frame.assign(error=frame.regret), "epsilon", "error").get_yscale() == "linear"
+
+
+def test_bars_at_one_epsilon_stand_apart():
+    ax = drawn(frame_of(("a", "b", "c")), x="epsilon")
+    ax.figure.draw_without_rendering()
+    across = [
+        bars.get_transform().transform(bars.get_segments()[0])[0, 0] for bars in ax.collections
+    ]
+    assert (np.diff(across) > 4).all() and ax.bbox.x0 < across[0]
+    assert across[1] == pytest.approx(ax.transData.transform((0.1, 1))[0])
