@@ -6,7 +6,7 @@ PYTEST = pytest -n auto --maxprocesses 4 --dist worksteal
 # The tests start many interpreters, and each would compile every import again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all test-lowest lint docs lessons
+.PHONY: run test test-all test-lowest lint docs pictures lessons
 
 run: .venv/installed
 	.venv/bin/ldp-envs run $(ARGS)
@@ -32,6 +32,10 @@ lint: .venv-test/installed
 # executed, unless you add ARGS="-D run_lessons=0".
 docs: .venv-dev/installed
 	.venv-dev/bin/sphinx-build -W -E -q docs site $(ARGS)
+
+# Draws the manual's pictures again, from the examples of all pages or of those in ARGS.
+pictures: .venv-dev/installed
+	.venv-dev/bin/python docs/manual.py $(ARGS)
 
 # Two lessons need more, which `make lessons EXTRAS=crypto,sb3` adds.
 lessons: .venv-teach/installed $(patsubst examples/%.py,notebooks/%.ipynb,$(wildcard examples/[0-9]*.py))

@@ -15,7 +15,6 @@ from pathlib import Path
 from timing import show
 
 PAGE = Path(__file__).parents[1] / "docs" / "suite.md"
-COMPILED = "\nimport ldp_envs\n\n@ldp_envs.compiled\nclass Compiled(Optimist):\n    pass\n"
 
 
 def cpu_seconds(agent: str, version: int, folder: str) -> float:
@@ -36,14 +35,13 @@ def main() -> None:
     parser.add_argument("--version", type=int, choices=[1, 2])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        source = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[0]
-        Path(folder, "mine.py").write_text(source + COMPILED, "utf-8")
-        for version, own in ((2, "mine:Compiled"), (1, "mine:Optimist")):
-            if arguments.version in (None, version):
-                for agent in arguments.agents or ["thompson", own]:
-                    seconds = cpu_seconds(agent, version, folder)
-                    met = seconds < 60 or agent == "mine:Optimist"
-                    show(f"version {version}, {agent}: CPU with compiling", f"{seconds:.0f} s", met)
+        example = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[0]
+        Path(folder, "mine.py").write_text(example.partition("card =")[0], "utf-8")
+        for version in [arguments.version] if arguments.version else [2, 1]:
+            for agent in arguments.agents or ["thompson", "mine:Optimist"]:
+                seconds = cpu_seconds(agent, version, folder)
+                label = f"version {version}, {agent}: CPU with compiling"
+                show(label, f"{seconds:.0f} s", seconds < 60)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def arguments(function: Callable[..., object]) -> list[Row]:
     rows = []
     for listed, meaning in re.findall(r"^ {4}(\w.*?): (.*(?:\n {8}.*)*)", section[1], re.M):
         names = listed.split(", ")
-        defaults = [parameters[name].default for name in names if parameters]
+        defaults = [parameters[name].default for name in names if name in parameters]
         shown = [repr(each) for each in defaults if each not in (None, inspect.Parameter.empty)]
         rows.append((code(names), code(shown), meaning))
     return rows

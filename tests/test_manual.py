@@ -1,28 +1,18 @@
 """Every example in the README and the docs runs in an empty folder."""
 
 import importlib
-import linecache
 import re
-import shlex
 import sys
-import tomllib
 from pathlib import Path
 
 import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 
-from ldp_envs.cli import main
+from manual import as_drawn, pictures_of, run_examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def run(code, names):
-    """As a notebook runs a cell, whose source `@compiled` can then read."""
-    name = f"<cell {hash(code)}>"
-    linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
-    exec(compile(code, name, "exec"), names)
 
 
 @pytest.fixture(autouse=True)
@@ -37,22 +27,19 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
 @pytest.mark.slow
-def test_a_pages_examples_run(page):
-    names = {"__name__": "page"}
-    text = page.read_text(encoding="utf-8")
-    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", text, flags=re.M | re.S):
-        if language == "python":
-            run(block, names)
-        elif language == "bash":
-            for line in block.splitlines():
-                program, *arguments = shlex.split(line, comments=True)
-                assert program == "ldp-envs" and main(arguments) == 0
-        elif language == "toml":
-            assert tomllib.loads(block)
-            if named := re.match(r"# (\w+\.toml)\n", block):
-                Path(named[1]).write_text(block, "utf-8")
-        else:  # a diagram, or the make commands that run these tests
-            assert language == "text" or all(x.startswith("make ") for x in block.splitlines())
+def test_a_pages_examples_run_and_draw_its_pictures(page):
+    run_examples(page)
+    for picture in pictures_of(page):
+        kept, drawn = plt.imread(picture), plt.imread(as_drawn(picture))
+        assert kept.shape == drawn.shape, f"run make pictures ARGS={page.stem}"
+
+
+def test_each_guide_opens_with_a_picture_from_its_own_example():
+    guides = (ROOT / "docs/index.md").read_text("utf-8").partition("## Reference")[0]
+    for name in re.findall(r"^- \[.*?\]\(([\w-]+\.md)\)", guides, flags=re.M):
+        page = ROOT / "docs" / name
+        opening = page.read_text("utf-8").partition("\n## ")[0]
+        assert f"](pictures/{page.stem}/" in opening, name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)

@@ -51,7 +51,9 @@ def load_labelled(
             "auto", `(low, high)` or a list of categories. The name "*" adds all other columns.
         missing: "drop" or "keep" the rows that lack a feature. A list may add codes for a missing
             cell, as in `["keep", "-999"]`. By default up to a quarter of the rows are dropped.
-        header, decimal, encoding: As for `read_table`.
+        header: Whether the first row names the columns, or the number of such rows.
+        decimal: The decimal mark, "." or ",".
+        encoding: That of a file that is not UTF-8, such as "cp1252".
 
     >>> penguins = load_labelled("penguins")
     >>> penguins.features.shape, penguins.label_names

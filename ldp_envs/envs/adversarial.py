@@ -17,7 +17,8 @@ def adversarial_bandit(
     """Rewards that need follow no law, with regret against the best fixed arm in hindsight.
 
     Args:
-        table: Your own rewards from 0 to 1, of shape (steps, arms). They are paid exactly.
+        table: Your own rewards from 0 to 1, of shape (steps, arms). They are paid exactly,
+            and there may be 100 million.
         adversary: In place of a table: "phases", the default, or "trap".
         n_arms: The adversary's; 5 by default.
         gap: By how much the best arm of "phases" leads; 0.25 by default.

@@ -37,13 +37,15 @@ def bandit(
         n_arms: How many means to draw; 10 by default.
         instance_seed: Fixes the drawn means. With None, every reset draws new ones.
         rewards: Their distribution: "bernoulli", "beta", "gaussian", "clipped-gaussian", "pareto".
-        sigma: The standard deviation of Gaussian rewards, 0.1 by default, or one for each arm.
-        tail_index: The exponent of Pareto rewards, 1.95 by default. Smaller is heavier.
+        sigma: The standard deviation of Gaussian rewards, 0.1 by default. With fixed `means`,
+            each arm may have its own.
+        tail_index: The exponent α of Pareto rewards, from 1.01; 1.95 by default.
         shuffle: Deal the means to the arms in a new order at every reset.
         rival: Make one arm trail the best by 1 to 4 times this, and the rest hopeless.
         gap: Give one random arm the mean ½ + gap/2, and the others ½ − gap/2.
         drift: The standard deviation of a random step that every mean takes after each pull.
         switch_every: Deal the means in a new order each time this many steps have passed.
+        horizon: The steps in an episode.
     """
     check_choice("rewards", rewards, (*_BOUNDED, *_GAUSSIAN, "pareto"))
     coin = rewards if rewards in _BOUNDED else "bernoulli"  # other laws take only the means

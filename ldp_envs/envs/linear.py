@@ -31,9 +31,11 @@ def linear_bandit(
         features: "user" for one x a step, or "arm" for one for each arm.
         shared: Whether all arms have the same parameters θ. It needs `features="arm"`.
         instance_seed: Fixes θ. With None, every reset draws a new one.
-        theta: Your own θ: a row for each arm, or with `features="arm"` one vector for all.
+        theta: Your own θ: a row for each arm, or with `features="arm"` one vector for all. It
+            sets the sizes, and may be at most 1 long, or 100 with the logistic link.
         link: Whether the click chance is "linear" in θ·x, or its "logistic" function.
-        diversity: From 0, where users are all alike, to 1, where contexts point everywhere.
+        diversity: From 0, where users are all alike, to 1, where contexts point everywhere. With
+            `features="arm"`, arm a's cluster around axis a mod `dim`.
     """
     thetas = None if theta is None else _read_theta(theta, features, shared, instance_seed)
     if thetas is not None:

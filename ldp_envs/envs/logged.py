@@ -32,19 +32,21 @@ def logged_bandit(
 ) -> LoggedRows:
     """The log of a randomised test: each pull privately pays the reward of an unused row.
 
-    Give the columns `action` and `reward`, or `rewards`, one for each arm. With `segment`, the
-    agent sees that column. `action_names` names the actions, `segment_names` the observation's
-    entries, and `notes` says which rows were left out.
+    `action_names` names the actions, `segment_names` the observation's entries, and `notes` says
+    which rows were left out.
 
     `header`, `columns`, `missing`, `decimal` and `encoding` say how to read the table, as in
     `load_labelled`.
 
     Args:
         data: A path or a DataFrame. By default it is a made-up log of three arms.
+        action, reward: The columns of what each user was given, and of what that earned.
+        rewards: In their place, a column for each arm. "*" takes all that have no other role.
+        segment: A column that the agent sees.
         user: The column that says whose row it is. Each user is then drawn at most once, and pays
-            the mean of their rows under their first action.
+            the mean of their rows under their first action, so keep the rows in time order.
         period: A column, such as the day, within which the actions' shares stay the same. A period
-            weighs the same in every arm, and the agent does not see it.
+            weighs the same in every arm, and the agent does not see it. A time counts as its date.
         bounds: The public `(low, high)` to which rewards are clipped, if it is not (0, 1).
         blank: What an empty reward means: 0, or "skip" to leave its row out.
         minimize: Whether less is better. A value x then pays `low + high - x`.

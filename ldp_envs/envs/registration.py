@@ -31,9 +31,8 @@ _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 def register(id: str, problem: Callable[..., Problem], **defaults: object) -> None:
     """Make a `Problem` subclass an id for `gym.make` and `gym.make_vec`.
 
-    The id takes the class's own arguments, and `epsilon`, `delta`, `mechanism`, `trust`,
-    `carrier`, `servers`, `context_epsilon`, `observation`, `horizon` and `render_mode`.
-    Registering it again replaces it.
+    The id takes the class's own arguments, and those of every id, such as `epsilon`. Registering
+    it again replaces it.
 
     Args:
         id: The name to give `gym.make`, such as "Coins-v0".
@@ -101,6 +100,21 @@ class EntryPoint:
         render_mode: str | None = None,
         **arguments: Any,
     ) -> PrivateEnv:
+        """The problem's own arguments go to it. These are for every id.
+
+        Args:
+            epsilon: The privacy of one release, 1 by default and at most 30. Smaller is more
+                private, and `math.inf` turns privacy off.
+            delta: Needed by `mechanism="gaussian"` and by `trust="shuffle"`.
+            mechanism: A name or an instance; by default `"rr"`, randomised response.
+            trust: Or "central", "shuffle", "secure" or a class. Those three release sums, and apply
+                only where there is one reward a step and no features to learn from.
+            carrier, servers: How secure trust adds up, as in `secure_sum`.
+            context_epsilon: The privacy of a user's features, of which a step may have a million.
+            observation: "summary", "unclipped" or "last", on an env with no context.
+            horizon: The steps in an episode.
+            render_mode: "ansi", "rgb_array" or "human", which show the 24 most played arms.
+        """
         self.check_names(arguments)
         secure = {name: self._take(name, arguments) for name in ("carrier", "servers")}
         secure = {name: value for name, value in secure.items() if value is not None}

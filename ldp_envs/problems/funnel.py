@@ -28,7 +28,7 @@ class Funnel(Problem):
     user who goes right at every move reaches. `means` holds the exits' click rates.
 
     Args:
-        depth: The moves in an episode.
+        depth: The moves in an episode, up to 100.
         instance_seed: Fixes which action means right on each page, and the click rates. With None
             they are drawn at each seeded reset.
         horizon: Refused, since `depth` sets it.

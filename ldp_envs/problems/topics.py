@@ -26,6 +26,7 @@ class Topics(Problem):
         n_shown: How many are shown at each step.
         means: The user's chance of clicking on each topic. By default they are drawn.
         instance_seed: Fixes the drawn chances. With None, every reset brings a new user.
+        horizon: The steps in an episode.
 
     Attributes:
         leaders: The topics last shown. It depends on the action alone, so it is no secret.

@@ -32,7 +32,8 @@ def as_vec_env(envs: VectorEnv) -> VecEnv:
     """Let stable-baselines3 train on a Gymnasium vector env, in any autoreset mode.
 
     The monitor sits outside, so `ep_rew_mean` adds up released rewards. Nothing of the inner `info`
-    is passed on but the final observations.
+    is passed on but the final observations. The attributes and methods of each sub-env are reached
+    as in `DummyVecEnv`, except for `step`. `seed(s)` spreads s as our vector envs do.
     """
     return VecMonitor(_Adapter(envs))
 

@@ -24,6 +24,7 @@ class Agent:
     """Two methods make an agent: `act` and `update`. It reads the env once and does not keep it.
 
     `plays` lists the forms of feedback that it can learn from (see `ldp_envs.Feedback`).
+    It has `n_arms`, `n_shown`, the env's `feedback` and an `rng` from its seed.
     `scores` is room for one number an arm, so that `act` need make no new array.
     """
 

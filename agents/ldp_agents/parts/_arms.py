@@ -45,7 +45,11 @@ class ArmStatistics:
 
 
 class AveragingAgent(Agent):
-    """An agent that learns by averaging each arm's rewards, and differs only in how it acts."""
+    """An agent that learns by averaging each arm's rewards, and differs only in how it acts.
+
+    `arms` holds the coming step `t`, each arm's `pulls`, `sums`, `means` and `errors` (1/√pulls),
+    and the variance `noise`. They are on the scale of `arms.rescale(reward)`, from 0 to 1.
+    """
 
     def __init__(self, env: gym.Env, *, seed: int | None = None) -> None:
         super().__init__(env, seed=seed)

@@ -19,6 +19,7 @@ class BatchAgent(Agent):
 
     For each arm, `released` counts the pulls in released batches and `means` is their noisy mean,
     clipped to [0, 1]. `last_size` and `last_mean`, not clipped, are of the last batch alone.
+    `t` is the coming step, and `unfinished` the arm whose batch is open, or −1.
     """
 
     plays = ("batch",)

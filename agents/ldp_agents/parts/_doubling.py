@@ -15,6 +15,8 @@ class DoublingAgent(CuratorAgent):
     `means` and `sizes` are of each arm's last released batch alone; a size of 0 says that there is
     none yet. A reward joins one batch, which is released once, and only when it is full. Which
     steps form a batch depends on the actions alone. So the episode is as private as one sum.
+
+    `t` is the coming step, and `unfinished` the arm whose batch is open, or −1.
     """
 
     beta = 1.0
