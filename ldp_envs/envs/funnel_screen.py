@@ -25,6 +25,9 @@ class FunnelScreen(Screen):
         first_of_row = self.steps * (self.steps + 1) // 2
         self.path, self.released = (*self.path, int(obs.argmax()) - first_of_row), reward
 
+    def _left_out(self) -> str:
+        return ""  # every page is drawn
+
     def _ending(self) -> str:
         at_exit = len(self.path) == len(self.names)
         return f"exit {self.path[-1]} released {self.released:.2f}" if at_exit else ""

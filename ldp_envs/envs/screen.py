@@ -94,9 +94,10 @@ class Screen:
         privacy = (
             f"{facts.trust} ε = {facts.epsilon:g}" if facts.epsilon < math.inf else "no privacy"
         )
-        too_many = len(self.names) > _MOST_SHOWN and facts.form != "path"
-        some = f", the {_MOST_SHOWN} most played" if too_many else ""
-        return f"step {self.steps:,} of {facts.horizon:,}, {privacy}{some}"
+        return f"step {self.steps:,} of {facts.horizon:,}, {privacy}{self._left_out()}"
+
+    def _left_out(self) -> str:
+        return f", the {_MOST_SHOWN} most played" if len(self.names) > _MOST_SHOWN else ""
 
     def _text(self) -> str:
         names, counts, means = self._rows()
