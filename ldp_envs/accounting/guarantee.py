@@ -1,5 +1,6 @@
 """A privacy guarantee as data, and as a sentence."""
 
+import html
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ STEP = "step"  # the unit where it is not known whose data the steps hold
 
 @dataclass(frozen=True)
 class Guarantee:
-    """What one episode reveals about one `unit` of data. Printed, it is a sentence.
+    """What one episode reveals about one `unit` of data. It is shown as a sentence.
 
     It bounds the effect of replacing that unit's data by any other. `epsilon` and `delta` add up
     the releases, and `epsilon_at` composes them tightly. `Guarantee()` promises nothing.
@@ -155,6 +156,11 @@ class Guarantee:
                 f"for a total of {self.per_user()._level()}."
             )
         return " ".join([*sentences, *self.caveats])
+
+    def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:
+        """What a notebook shows. The classes keep MathJax from reading dollars as mathematics."""
+        paragraph = f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(str(self))}</p>'
+        return {"text/plain": str(self), "text/html": paragraph}
 
     def _level(self) -> str:
         level = f"ε = {level_text(self.epsilon)}"
