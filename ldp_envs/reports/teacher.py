@@ -1,7 +1,5 @@
 """The teacher's view: the truth beside an agent's beliefs. Unlike `render`, it is not private."""
 
-import base64
-import io
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +14,7 @@ from ldp_envs.core.files import write_atomically
 from ldp_envs.core.protocols import Agent
 from ldp_envs.layers.queries import GroundTruth, feedback, ground_truth, innermost
 from ldp_envs.play import Factory, Watcher, agent_name, find_agent, pair, play_episodes
+from ldp_envs.reports.animation import Animation, SavedAnimation
 
 
 class _Frame(NamedTuple):
@@ -27,22 +26,6 @@ class _Frame(NamedTuple):
     scores: np.ndarray
     pulls: np.ndarray
     action: int | None  # None for a slate
-
-
-class Animation(bytes):
-    """A GIF, which a notebook plays inline."""
-
-    def _repr_html_(self) -> str:
-        source = f"data:image/gif;base64,{base64.b64encode(self).decode()}"
-        return f'<img src="{source}" alt="The teacher\'s view" style="max-width: 100%">'
-
-    def __repr__(self) -> str:
-        return f"<a GIF of {len(self):,} bytes; give teachers_view a path to save it>"
-
-
-class _SavedAnimation(type(Path())):  # type: ignore[misc]
-    def _repr_html_(self) -> str | None:
-        return Animation(self.read_bytes())._repr_html_() if self.suffix.lower() == ".gif" else None
 
 
 @overload
@@ -63,7 +46,8 @@ def teachers_view(
 ) -> Path | Animation:
     """Play one episode as an animated GIF. Early steps get more of the frames.
 
-    It gives the path, or with no path the GIF's bytes. A notebook plays either inline.
+    It gives the path, or with no path the GIF's bytes. A notebook shows either in a player that
+    can be paused and stepped, and that still works once the notebook is a static page.
 
     Each frame shows the true means, each arm's pulls and the regret. It also shows what the agent
     offers: `beliefs(obs)`, each arm's estimated mean and its standard error, and `last_scores()`,
@@ -89,7 +73,7 @@ def teachers_view(
     if path is None:
         return animation
     write_atomically(Path(path), animation)
-    return _SavedAnimation(path)
+    return SavedAnimation(path)
 
 
 class _FilmedAgent:
@@ -127,7 +111,6 @@ def _watch(env: gym.Env, factory: Factory, seed: int, frames: int) -> list[_Fram
 
 def _film(shots: list[_Frame], name: str, rewards: tuple[float, float]) -> Animation:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
 
     means = np.array([shot.truth.means for shot in shots])
     low, high = rewards if np.isfinite(rewards).all() else (means.min() - 1, means.max() + 1)
@@ -148,15 +131,19 @@ def _film(shots: list[_Frame], name: str, rewards: tuple[float, float]) -> Anima
         pulls = counted.bar(arms, 0, color=colour)
         counted.set(ylabel="pulls so far", ylim=(0, 1.05 * max(1, shots[-1].pulls.max())))
         (scores,) = compared.plot([], [], "D", color=colour, label="index or draw")
-        (untried,) = compared.plot([], [], "^", color=colour, label="infinite")
+        (above,) = compared.plot([], [], "^", color=colour, label="off the scale", clip_on=False)
+        (below,) = compared.plot([], [], "v", color=colour, clip_on=False)
         played = compared.axvline(
             math.nan, color=ORANGE, alpha=0.4, linewidth=9, label="arm played", zorder=1
         )
-        compared.set(ylabel="what the agent compared")
+        bottom, top = _limits(shots)
+        compared.set(ylabel="what the agent compared", ylim=(bottom, top))
         for panel in (believed, compared):
             panel.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
         (curve,) = lost.plot(steps, regrets, color=BLACK)
-        lost.set(xlabel="step", ylabel="cumulative regret", xlim=(0, None), ylim=(0, None))
+        lost.set(
+            xlabel="step", ylabel="cumulative regret", xlim=(0, None), ylim=(min(0, *regrets), None)
+        )
         for i, shot in enumerate(shots):
             for bar, height in zip([*truth, *pulls], [*shot.truth.means, *shot.pulls], strict=True):
                 bar.set_height(height)
@@ -164,24 +151,20 @@ def _film(shots: list[_Frame], name: str, rewards: tuple[float, float]) -> Anima
             dots.set_ydata(mean)
             ends = np.transpose([[arms, mean - 2 * error], [arms, mean + 2 * error]], (2, 0, 1))
             whiskers.set_segments(list(ends))
-            bottom, top = _limits(shot.scores)
-            compared.set_ylim(bottom, top)
             scores.set_data(arms, shot.scores)
-            untried.set_data(
-                arms, np.where(shot.scores == math.inf, 0.95 * top + 0.05 * bottom, math.nan)
-            )
+            above.set_data(arms, np.where(shot.scores > top, top, math.nan))
+            below.set_data(arms, np.where(shot.scores < bottom, bottom, math.nan))
             played.set_xdata([math.nan if shot.action is None else shot.action] * 2)
             curve.set_data(steps[: i + 1], regrets[: i + 1])
             counted.set_title(f"{literal(name, 24)}, step {shot.step:,}")
             raster.draw()
             canvas.set_layout_engine("none")  # keep the first frame's layout
-            images.append(Image.fromarray(np.array(raster.buffer_rgba())).convert("RGB"))
-    buffer, pauses = io.BytesIO(), [300] * (len(images) - 1) + [2000]
-    images[0].save(buffer, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0)
-    return Animation(buffer.getvalue())
+            images.append(np.array(raster.buffer_rgba())[:, :, :3])
+    return Animation.of(images)
 
 
-def _limits(scores: np.ndarray) -> tuple[float, float]:
-    """Round limits for an axis that holds the finite scores, and always 0 and 1."""
+def _limits(shots: list[_Frame]) -> tuple[float, float]:
+    """Round limits that hold 0, 1 and the finite scores, but for the wild ones of early frames."""
+    scores = np.array([shot.scores for shot in shots[len(shots) // 4 :]])
     known = np.append(scores[np.isfinite(scores)], (0, 1))
-    return math.floor(known.min()) - 0.1, math.ceil(known.max()) + 0.1
+    return math.floor(2 * known.min()) / 2 - 0.1, math.ceil(2 * known.max()) / 2 + 0.1

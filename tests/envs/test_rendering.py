@@ -1,11 +1,14 @@
 import base64
+import io
 import math
 import pickle
+import re
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from PIL import Image
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image, ImageSequence
 
 from ldp_agents import LinUCB, Thompson
 from ldp_envs import ground_truth, teachers_view
@@ -92,7 +95,33 @@ def test_the_teachers_view_plays_in_a_notebook(tmp_path):
     unsaved = teachers_view(env, "thompson", frames=2)
     assert saved == tmp_path / "it.gif" and saved.read_bytes() == unsaved
     assert saved._repr_html_() == unsaved._repr_html_()
-    assert base64.b64encode(unsaved).decode() in unsaved._repr_html_()
+
+
+def test_the_players_frames_add_up_to_those_of_the_gif():
+    gif = teachers_view(gym.make("PrivateBandit-v0", horizon=200), "ucb", frames=5)
+    sources = re.findall(r'base64,([^"]*)', gif._repr_html_())
+    still, *changes = (Image.open(io.BytesIO(base64.b64decode(x))).convert("RGBA") for x in sources)
+    canvas = still.copy()
+    for change, frame in zip(
+        changes, ImageSequence.Iterator(Image.open(io.BytesIO(gif))), strict=True
+    ):
+        canvas.alpha_composite(change)
+        assert canvas.tobytes() == frame.convert("RGBA").tobytes()
+    assert canvas.tobytes() == still.tobytes() and "http" not in re.sub(
+        'base64,[^"]*', "", gif._repr_html_()
+    )
+
+
+def test_the_teachers_axes_hold_still(monkeypatch):
+    frames, draw = [], FigureCanvasAgg.draw
+
+    def noted(canvas):
+        draw(canvas)
+        frames.append([(*a.bbox.bounds, *a.viewLim.bounds) for a in canvas.figure.axes])
+
+    monkeypatch.setattr(FigureCanvasAgg, "draw", noted)
+    teachers_view(gym.make("PrivateBandit-v0", n_arms=3), "ucb", frames=6)
+    assert len(frames) == 6 and all(frame == frames[0] for frame in frames)
 
 
 @pytest.mark.parametrize("name", ["ucb", "klucb", "thompson", "greedy", "linucb"])
