@@ -20,64 +20,59 @@ from sphinx.util.docutils import SphinxDirective
 
 from ldp_envs.cli import app
 
-Row = tuple[str, str, str]  # a name, its default and its meaning
+Row = tuple[list[str], str]  # some names with any defaults, and their meaning
 
 
 class Arguments(SphinxDirective):
     has_content = True
 
     def run(self) -> list[nodes.Node]:
-        return self.parse_text_to_nodes(table(rows_of(self.content[0])))
+        return self.parse_text_to_nodes(table(self.content[0]))
 
 
-def rows_of(asked: str) -> list[Row]:
+def table(asked: str) -> str:
+    """As Markdown. A default follows its name, so that two columns fit a phone."""
     if command := re.fullmatch(r"ldp-envs (.*) --help", asked):
-        return options(command[1])
-    if env := re.fullmatch(r'help\(gym\.spec\("(.*)"\)\.entry_point\)', asked):
-        return arguments(gym.spec(env[1]).entry_point.problem)
-    return arguments(pkgutil.resolve_name(asked.removeprefix("help(").removesuffix(")")))
+        kind, rows = "option", options(command[1])
+    elif env := re.fullmatch(r'help\(gym\.spec\("(.*)"\)\.entry_point\)', asked):
+        kind, rows = entries(gym.spec(env[1]).entry_point.problem)
+    else:
+        kind, rows = entries(pkgutil.resolve_name(asked.removeprefix("help(").removesuffix(")")))
+    lines = [f"| {kind} | meaning |", "|---|---|"]
+    for names, meaning in rows:
+        text = " ".join(meaning.split()).replace("|", r"\|")
+        lines.append(f"| {', '.join(f'`{name}`' for name in names)} | {text} |")
+    return "\n".join(lines)
 
 
-def arguments(function: Callable[..., object]) -> list[Row]:
-    """A row for each entry under "Args:", or else under "Attributes:", which have no defaults."""
+def entries(function: Callable[..., object]) -> tuple[str, list[Row]]:
+    """Those under "Args:" in its docstring, or else under "Attributes:"."""
     text = inspect.getdoc(function) or ""
-    heading = "Args" if "\nArgs:\n" in text else "Attributes"
+    heading, kind = ("Args", "argument") if "\nArgs:\n" in text else ("Attributes", "field")
     if not (section := re.search(rf"^{heading}:\n((?: .*\n?)+)", text, re.M)):
         raise ValueError(f"the docstring of {function} has no Args and no Attributes")
-    parameters = inspect.signature(function).parameters if heading == "Args" else {}
-    rows = []
-    for listed, meaning in re.findall(r"^ {4}(\w.*?): (.*(?:\n {8}.*)*)", section[1], re.M):
-        names = listed.split(", ")
-        defaults = [parameters[name].default for name in names if name in parameters]
-        shown = [repr(each) for each in defaults if each not in (None, inspect.Parameter.empty)]
-        rows.append((code(names), code(shown), meaning))
-    return rows
+    with_default = {
+        name: f"{name}={each.default!r}".replace("'", '"')
+        for name, each in inspect.signature(function).parameters.items()
+        if heading == "Args" and each.default not in (None, each.empty)
+    }
+    found = re.findall(r"^ {4}(\w.*?): (.*(?:\n {8}.*)*)", section[1], re.M)
+    return kind, [
+        ([with_default.get(name, name) for name in names.split(", ")], meaning)
+        for names, meaning in found
+    ]
 
 
-def options(name: str) -> list[Row]:
+def options(command: str) -> list[Row]:
     """The flags on tables are left out, since the pages on tables and logs have them."""
     rows = []
-    for flag in typer.main.get_command(app).commands[name].params:
+    for flag in typer.main.get_command(app).commands[command].params:
+        names = [*flag.opts, *flag.secondary_opts]
+        if flag.default is not None and not isinstance(flag.default, bool):
+            names = [f"{names[0]} {flag.default}"]
         if not getattr(flag, "rich_help_panel", None):
-            default = [] if flag.default is None or flag.default is False else [str(flag.default)]
-            if flag.default is True:
-                rows.append((code([*flag.opts, *flag.secondary_opts]), "", flag.help))
-            else:
-                rows.append((code(flag.opts), code(default), flag.help))
+            rows.append((names, flag.help))
     return rows
-
-
-def code(texts: list[str]) -> str:
-    return ", ".join(f"`{text}`" for text in texts)
-
-
-def table(rows: list[Row]) -> str:
-    """As Markdown. A default follows its name, so that two columns fit a phone."""
-    lines = ["| name | meaning |", "|---|---|"]
-    for name, default, meaning in rows:
-        text = " ".join(meaning.split()).replace("|", r"\|")
-        lines.append(f"| {name}{f' = {default}' if default else ''} | {text} |")
-    return "\n".join(lines)
 
 
 def setup(app: Sphinx) -> None:
