@@ -258,6 +258,17 @@ plt.show()
 # The lies have a price, since the site must now learn from reports that are partly noise. The rest
 # of this course is about that price, and how to keep it low.
 #
+# ## Your turn to attack
+#
+# In this game you are the attacker. Play some rounds without privacy, then lower $\varepsilon$ and
+# try to beat the bound. It needs a running notebook.
+
+# %% active="ipynb"
+# from ldp_envs.widgets import guess_the_click
+#
+# guess_the_click()
+
+# %% [markdown]
 # ## Check yourself
 #
 # <details><summary>The site never stored Alice's name. Why did that not protect her?</summary>

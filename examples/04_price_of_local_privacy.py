@@ -1,6 +1,12 @@
 # %% [markdown]
 # # 4. What does local privacy cost?
 #
+# **After this lesson you can**
+#
+# - predict from $\varepsilon$ how much regret local privacy adds, and test the prediction;
+# - widen an agent's bonus to match the noise;
+# - recognise the runs of an agent that ignores the noise.
+#
 # Under *local privacy* each user puts their own reward through a mechanism from lesson 3, and the
 # agent sees only the release. Regret is still counted from the true means. **How much regret does
 # the noise add, and what happens to an agent that ignores it?**
@@ -18,8 +24,7 @@
 # $1/s^2$ times as many pulls as seeing $\Delta$. Each of those pulls still loses the true gap. We
 # therefore predict
 #
-# $$\frac{\text{regret at } \varepsilon}{\text{regret without privacy}} \approx
-#   \frac{1}{\tanh^2(\varepsilon/2)}.$$
+# $$\frac{\text{private regret}}{\text{plain regret}} \approx \frac{1}{\tanh^2(\varepsilon/2)}.$$
 #
 # For small $\varepsilon$ this is about $4/\varepsilon^2$: halving $\varepsilon$ should nearly
 # quadruple the regret.
@@ -38,7 +43,7 @@ from ldp_agents import UCB, Thompson
 ldp_envs.use_style()
 MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 HORIZON = 100_000
-SEEDS = 100
+SEEDS = 50
 bandit = partial(gym.make, "PrivateBandit-v0", means=MEANS, shuffle=True, horizon=HORIZON)
 
 EPSILONS = [0.25, 0.5, 1, 2, 4]
@@ -49,30 +54,42 @@ predicted = np.tanh(np.array(EPSILONS) / 2) ** -2
 for epsilon, price, guess in zip(EPSILONS, measured, predicted, strict=True):
     print(f"ε = {epsilon}: {price:.1f} times the regret; predicted {guess:.1f}")
 
-# %%
-figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4))
+# %% tags=["hide-input"]
+figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 7))
 for i, (epsilon, dash) in enumerate([(0.5, "-"), (1, "--"), (2, "-."), (math.inf, ":")]):
     label = "no privacy" if epsilon == math.inf else f"ε = {epsilon}"
-    results[epsilon].plot(left, label=label, color=f"C{i}", linestyle=dash)
-left.set_title("Thompson sampling under randomised response")
+    results[epsilon].plot(top, label=label, color=f"C{i}", linestyle=dash)
+top.set_title("Thompson sampling under randomised response")
 
 grid = np.geomspace(0.2, 5)
-right.loglog(grid, np.tanh(grid / 2) ** -2, "k--", label=r"predicted: $1/\tanh^2(\varepsilon/2)$")
-right.plot(EPSILONS, measured, "o", label="measured")
-right.set_xticks(EPSILONS, map(str, EPSILONS))
-right.set_yticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
-right.minorticks_off()
-right.set(xlabel="ε", ylabel="final regret ÷ that without privacy", title="The price of privacy")
-right.legend()
+bottom.loglog(grid, np.tanh(grid / 2) ** -2, "k--", label=r"predicted: $1/\tanh^2(\varepsilon/2)$")
+bottom.plot(EPSILONS, measured, "o", label="measured")
+bottom.set_xticks(EPSILONS, map(str, EPSILONS))
+bottom.set_yticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
+bottom.minorticks_off()
+bottom.set(xlabel="ε", ylabel="final regret ÷ that without privacy", title="The price of privacy")
+bottom.legend()
 figure.savefig("04_price.png")
 plt.show()
 
 # %% [markdown]
-# On the left every curve bends, so the agent learns at each $\varepsilon$, only more slowly. The
-# shading is a 95% confidence interval for the mean of the runs. On the right, where both axes are
-# logarithmic, the dots follow the prediction from almost no cost at $\varepsilon = 4$ to dozens of
-# times the regret at 0.25. At small $\varepsilon$ they fall below it, and exercise 1 finds out why.
+# In the upper panel every curve bends, so the agent learns at each $\varepsilon$, only more slowly.
+# The shading is a 95% confidence interval for the mean of the runs. In the lower one, where both
+# axes are logarithmic, the dots follow the prediction from almost no cost at $\varepsilon = 4$ to
+# dozens of times the regret at 0.25. At small $\varepsilon$ they fall below it, and exercise 1
+# finds out why.
 #
+# ## Try it
+#
+# In a notebook, the sliders below redraw the regret as you move them. Predict each change first.
+# What does halving $\varepsilon$ do? And halving the gap? Leave the trust model for lesson 5.
+
+# %% active="ipynb"
+# from ldp_envs.widgets import explore
+#
+# explore()
+
+# %% [markdown]
 # ## Ignoring the noise
 #
 # Reported bits are still 0 or 1, so UCB's bonus still fits them. Laplace noise is different. It has
@@ -80,7 +97,7 @@ plt.show()
 # variance is at most ¼. Averages are now far less certain, and the library's UCB widens its bonus
 # to match:
 #
-# $$\sqrt{\frac{2 \ln t}{N}} \quad \text{becomes} \quad \sqrt{\frac{2 (1/4 + v) \ln t}{N}}.$$
+# $$\text{bonus} = \sqrt{\frac{2 (1/4 + v) \ln t}{N}}.$$
 #
 # It also pulls each arm at least $4 \ln t$ times, because a few Laplace draws can be wild. With
 # `bound="ignore"` it does neither, and is the UCB of lesson 2.
@@ -90,12 +107,14 @@ env = bandit(epsilon=0.25, mechanism="laplace")
 aware = ldp_envs.evaluate(env, UCB, SEEDS)
 naive = ldp_envs.evaluate(env, partial(UCB, bound="ignore"), SEEDS)
 
-stuck = {}
-figure, panels = plt.subplots(1, 2, figsize=(11, 4), sharey=True)
-pairs = [(aware, "knows the noise", "C2"), (naive, "ignores the noise", "C3")]
-for axes, (result, label, colour) in zip(panels, pairs, strict=True):
+runs, stuck = {"knows the noise": aware, "ignores the noise": naive}, {}
+for label, result in runs.items():
     stuck[label] = np.mean(result.regret[:, -1] > 0.12 * HORIZON)  # the smallest gap is 0.125
     print(f"UCB that {label}: regret {result.mean[-1]:,.0f}; {stuck[label]:.0%} of runs are stuck")
+
+# %% tags=["hide-input"]
+figure, panels = plt.subplots(2, figsize=(6.4, 6), sharey=True)
+for axes, (label, result), colour in zip(panels, runs.items(), ["C2", "C3"], strict=True):
     axes.plot(result.steps, result.regret.T, color=colour, alpha=0.25, linewidth=0.7)
     result.plot(axes, label="mean", color="black")
     axes.set(title=f"UCB that {label}: {SEEDS} runs at ε = 0.25", ylabel="regret so far")
@@ -107,6 +126,29 @@ plt.show()
 # an arm's average further than the small bonus can make up. In about half of the runs that befalls
 # the best arm, and regret climbs a straight line. The agent that knows the noise pays for a long
 # exploration in every run, but its runs stay together and bend.
+#
+# ## Check yourself
+#
+# <details><summary>A site lowers ε from 0.2 to 0.1. About how many times as many visitors does it
+# need to find the best arm?</summary>
+#
+# Four times. At a small $\varepsilon$ the pulls needed grow like $4/\varepsilon^2$.
+#
+# </details>
+#
+# <details><summary>Can randomised response make a worse arm the best one, on average?</summary>
+#
+# No. Each mean $\mu$ becomes $p + (1 - 2p)\mu$, and $1 - 2p$ is positive. The gaps shrink, and the
+# order stays.
+#
+# </details>
+#
+# <details><summary>Does the agent that ignores the noise put the users' privacy at risk?</summary>
+#
+# No. It sees only releases, so nothing that it does can reveal more than they do. It only learns
+# badly.
+#
+# </details>
 #
 # ## Exercises
 #

@@ -1,6 +1,12 @@
 # %% [markdown]
 # # 5. Whom should users trust?
 #
+# **After this lesson you can**
+#
+# - name four trust models, and say whom a user relies on in each;
+# - work out how much noise each leaves in an average;
+# - add up secrets that no server can read, and say why the sum still needs noise.
+#
 # In lesson 4 users trusted nobody, and each added enough noise to hide alone. But the agent needs
 # only sums. If someone can be trusted to add up a *batch* of $n$ rewards, one dose of noise can
 # hide all $n$ users. A *trust model* says who that someone is. **What does trust buy, at the same
@@ -19,8 +25,8 @@
 # A curator adds Laplace noise of scale $1/\varepsilon$ once, since one user can move the sum by at
 # most 1. So the noise in the mean has the standard deviation
 #
-# $$\text{local: about } \frac{1}{\varepsilon \sqrt{n}}, \qquad
-#   \text{central: } \frac{\sqrt{2}}{\varepsilon n}.$$
+# $$\text{local} \approx \frac{1}{\varepsilon \sqrt{n}}, \qquad
+#   \text{central} = \frac{\sqrt{2}}{\varepsilon n}.$$
 #
 # Chance alone gives a mean of $n$ clicks an error of up to $1/(2\sqrt{n})$. The curator's noise
 # soon falls below that, and local noise never does at a small $\varepsilon$. A shuffler lets each
@@ -43,15 +49,10 @@ ldp_envs.use_style()
 MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 EPSILON = 0.25
 HORIZON = 100_000
-SEEDS = 50
-LINES = {
-    "local": {"color": "C3", "linestyle": "-"},
-    "shuffle": {"color": "C4", "linestyle": "--"},
-    "secure": {"color": "C2", "linestyle": "-"},
-    "central": {"color": "C0", "linestyle": ":", "linewidth": 3},
-}
+SEEDS = 30
+TRUSTS = ["local", "shuffle", "secure", "central"]
 bandit = partial(gym.make, "PrivateBandit-v0", means=MEANS, shuffle=True, horizon=HORIZON)
-envs = {trust: bandit(trust=trust, epsilon=EPSILON, delta=1e-6) for trust in LINES}
+envs = {trust: bandit(trust=trust, epsilon=EPSILON, delta=1e-6) for trust in TRUSTS}
 
 # %% [markdown]
 # (`shuffle=True` deals the arms, as before. It has nothing to do with `trust="shuffle"`.)
@@ -60,31 +61,50 @@ envs = {trust: bandit(trust=trust, epsilon=EPSILON, delta=1e-6) for trust in LIN
 # relative DP-KLUCB (Azize et al. 2025), whose bonus also allows for the noise in a sum.
 
 # %%
-figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.2))
-sizes = 2 ** np.arange(14)
-noise, final = {}, {}
+results = {}
+for trust, env in envs.items():
+    result = results[trust] = ldp_envs.evaluate(env, KLUCB if trust == "local" else DPKLUCB, SEEDS)
+    print(f"{trust}: regret {result.mean[-1]:.0f} ± {result.margin[-1]:.0f}")
+    print(result.guarantee, end="\n\n")
+
+# %% tags=["hide-input"]
+LINES = {
+    "local": {"color": "C3", "linestyle": "-"},
+    "shuffle": {"color": "C4", "linestyle": "--"},
+    "secure": {"color": "C2", "linestyle": "-"},
+    "central": {"color": "C0", "linestyle": ":", "linewidth": 3},
+}
+figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 7))
+sizes, noise = 2 ** np.arange(14), {}
 for trust, env in envs.items():
     if trust == "local":
         noise[trust] = np.sqrt(math.exp(EPSILON) / sizes) / math.expm1(EPSILON)  # the exact form
     else:
         noise[trust] = np.array(ldp_envs.feedback(env).batches.deviations[: len(sizes)]) / sizes
-    left.loglog(sizes, noise[trust], label=trust, **LINES[trust])
-    result = ldp_envs.evaluate(env, KLUCB if trust == "local" else DPKLUCB, SEEDS)
-    result.plot(right, label=trust, **LINES[trust])
-    final[trust] = result.mean[-1]
-    print(f"{trust}: regret {final[trust]:.0f} ± {result.margin[-1]:.0f}. {result.guarantee}")
-left.loglog(sizes, 0.5 / np.sqrt(sizes), "-.", color="grey", label="chance alone")
-left.set(xlabel="users in the batch", ylabel="standard deviation", title="Noise in a batch's mean")
-left.legend()
-right.set_title(f"Regret under four kinds of trust, ε = {EPSILON}")
+    top.loglog(sizes, noise[trust], label=trust, **LINES[trust])
+    results[trust].plot(bottom, label=trust, **LINES[trust])
+top.loglog(sizes, 0.5 / np.sqrt(sizes), "-.", color="grey", label="chance alone")
+top.set(xlabel="users in the batch", ylabel="standard deviation", title="Noise in a batch's mean")
+top.legend()
+bottom.set_title(f"Regret under four kinds of trust, ε = {EPSILON}")
 figure.savefig("05_trust.png")
 plt.show()
 
 # %% [markdown]
-# On the left, the shuffler is no help to a small batch, and a great help to a large one. The secure
-# servers have the curator's noise, so their regrets differ only by luck. On the right, trusting
-# nobody costs more than ten times as much as trusting a curator, and the shuffler lies between.
+# The upper panel shows that the shuffler is no help to a small batch, and a great help to a large
+# one. The secure servers have the curator's noise, so their regrets differ only by luck. In the
+# lower panel, trusting nobody costs more than ten times as much as trusting a curator, and the
+# shuffler lies between.
 #
+# In a notebook, switch the trust model below, and then raise $\varepsilon$. When does trust stop
+# being worth much?
+
+# %% active="ipynb"
+# from ldp_envs.widgets import explore
+#
+# explore(epsilon=0.25, trust="central")
+
+# %% [markdown]
 # ## Why the curves are staircases
 #
 # A reward may enter only one sum, or its values of $\varepsilon$ would add up. So each arm's
@@ -112,7 +132,8 @@ for _ in range(HORIZON):
     played.append(means[action])
 gaps = means.max() - np.array(played)
 
-figure, (top, bottom) = plt.subplots(2, figsize=(9, 5), sharex=True)
+# %% tags=["hide-input"]
+figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 5), sharex=True)
 top.plot(played, "|", color="C4")
 top.set(ylabel="mean of the arm played", yticks=MEANS, title="One run of DP-KLUCB")
 bottom.plot(np.cumsum(gaps), color="C4")
@@ -161,7 +182,8 @@ print("the totals combine to", combine(totals))
 env = gym.make("PrivateBandit-v0", means=[1.0], trust="secure", epsilon=math.inf)
 env.reset()
 exact_sums = [env.step(0)[1] for _ in range(7)]
-print(exact_sums, ldp_envs.guarantee(env))
+print(exact_sums)
+print(ldp_envs.guarantee(env))
 
 # %% [markdown]
 # The batches of 1, 2 and 4 users sum to 1, 2 and 4, so we know that all seven clicked. That is why
@@ -180,10 +202,34 @@ try:
     rsa = TextbookRSA()
     print("encrypted product of 6 and 7:", rsa.product([6, 7]))
     print("RSA encrypts a number the same way twice:", rsa.encrypt(7) == rsa.encrypt(7))
-except ImportError as missing:
-    print(missing)
+except ImportError:
+    print("This cell needs the crypto extra. The rest of the lesson does not.")
+    print('In a clone, run: make lessons EXTRAS=crypto, or: pip install ".[crypto]"')
 
 # %% [markdown]
+# ## Check yourself
+#
+# <details><summary>A batch grows from 100 users to 10,000. By how much does the noise in its mean
+# shrink?</summary>
+#
+# Tenfold under local privacy, and a hundredfold under a curator.
+#
+# </details>
+#
+# <details><summary>Why not release an arm's noisy sum after every pull?</summary>
+#
+# Each reward would then enter many sums, and each of them would cost its user another
+# $\varepsilon$.
+#
+# </details>
+#
+# <details><summary>No server can read a report. Is that differential privacy?</summary>
+#
+# Not by itself. An exact sum can give its parts away, however safely it was computed. It needs
+# noise too.
+#
+# </details>
+#
 # ## Exercises
 #
 # 1. Compare the local, shuffle and central models at $\varepsilon = 1$. Is the shuffler still worth

@@ -1,5 +1,11 @@
 # %% [markdown]
-# # 6. Where should the noise go when users have features?
+# # 6. Where should the noise go?
+#
+# **After this lesson you can**
+#
+# - write LinUCB, which learns the best arm for each kind of user;
+# - say what noise on an agent's input, model or output protects;
+# - predict which of the three an agent can outgrow.
 #
 # So far one arm was best for everyone. Now each user arrives with a *context*, a vector $x$ of
 # *features* such as age or interests, and the best arm depends on it. The context can be as
@@ -72,25 +78,28 @@ angles = np.arange(361)
 circle = np.column_stack([np.cos(np.radians(angles)), np.sin(np.radians(angles))])
 truth = circle @ THETAS.T
 
-agent = PlainLinUCB(env)
+agent, learned = PlainLinUCB(env), {}
 obs, _ = env.reset(seed=0)
-figure, panels = plt.subplots(1, 2, figsize=(11, 4), sharey=True)
-for axes, (start, stop) in zip(panels, [(0, 20), (20, 1000)], strict=True):
-    for _ in range(start, stop):
-        action = agent.act(obs)
-        next_obs, reward, *_ = env.step(action)
-        agent.update(obs, action, reward, next_obs)
-        obs = next_obs
-    fits, bonuses = np.stack([agent.predict(x) for x in circle], axis=1)
+for users in range(1, 1001):
+    action = agent.act(obs)
+    next_obs, reward, *_ = env.step(action)
+    agent.update(obs, action, reward, next_obs)
+    obs = next_obs
+    if users in (20, 1000):
+        learned[users] = np.stack([agent.predict(x) for x in circle], axis=1)
+
+# %% tags=["hide-input"]
+figure, panels = plt.subplots(2, figsize=(6.4, 6), sharex=True, sharey=True)
+for axes, (users, (fits, bonuses)) in zip(panels, learned.items(), strict=True):
     chosen = np.argmax(fits + bonuses, axis=1)
     for arm, (fit, bonus) in enumerate(zip(fits.T, bonuses.T, strict=True)):
         axes.plot(angles, truth[:, arm], ":", color=f"C{arm}")
         axes.plot(angles, fit, color=f"C{arm}", label=f"arm {arm}")
         axes.fill_between(angles, fit, fit + bonus, color=f"C{arm}", alpha=0.2, linewidth=0)
     axes.scatter(angles, np.full(len(angles), -1.3), c=[f"C{arm}" for arm in chosen], marker="|")
-    axes.set(title=f"LinUCB after {stop} users", xlabel="the user's context, as an angle (°)")
-panels[0].set_ylabel("expected y")
-figure.legend(handles=axes.get_legend_handles_labels()[0], loc="outside right center")
+    axes.set(title=f"LinUCB after {users:,} users", ylabel="expected y")
+axes.set_xlabel("the user's context, as an angle (°)")
+axes.legend(loc="upper center", ncols=3)
 figure.savefig("06_linucb.png")
 plt.show()
 
@@ -107,12 +116,11 @@ plt.show()
 # library's `LinUCB` follows the rule above, and widens its bonus when rewards are noised.
 
 # %%
-PENGUIN_SEEDS = 20
 wrong = {}
-figure, axes = plt.subplots()
+figure, axes = plt.subplots(figsize=(6.4, 4))
 for kind, epsilon, dash in [(Thompson, math.inf, "-"), (LinUCB, 1, "--"), (LinUCB, math.inf, "-")]:
     env = gym.make("PrivateDatasetBandit-v0", data="penguins", epsilon=epsilon)
-    result = ldp_envs.evaluate(env, kind, PENGUIN_SEEDS, engine="python")  # too short to compile
+    result = ldp_envs.evaluate(env, kind, seeds=8, engine="python")  # too short to compile
     label = f"{kind.__name__}, " + ("no privacy" if epsilon == math.inf else f"ε = {epsilon}")
     result.plot(axes, label=label, linestyle=dash)
     wrong[label] = result.mean[-1]
@@ -130,8 +138,7 @@ print(ldp_envs.guarantee(gym.make("PrivateDatasetBandit-v0", data="penguins", ep
 #
 # A user's data flow through the agent in three stages, and we can spend $\varepsilon = 1$ at any:
 #
-# $$\underbrace{(x, y)}_{\text{input}} \ \to\ \underbrace{(A, b)}_{\text{model}} \ \to\
-#   \underbrace{\text{the arm}}_{\text{output}}$$
+# $$\text{input } (x, y) \to \text{model } (A, b) \to \text{output}$$
 #
 # - **Input.** Each user noises their context and their reward, at $\varepsilon = 1/2$ each. Nobody
 #   is trusted. But the agent must choose from a noisy $x$, so even with the true parameters it
@@ -160,8 +167,8 @@ class NoisyChoice(PlainLinUCB):
         return int(self.response.privatize(super().act(obs), self.rng))
 
 
-HORIZON = 20_000
-SEEDS = 4
+HORIZON = 12_000
+SEEDS = 2
 linear = partial(gym.make, "PrivateLinearBandit-v0", n_arms=5, dim=5, horizon=HORIZON)
 raw, noised = linear(epsilon=math.inf), linear(epsilon=0.5, context_epsilon=0.5)
 runs = {
@@ -172,11 +179,11 @@ runs = {
     "no noise": (raw, PlainLinUCB, "C4", "-"),
 }
 slopes = {}
-figure, axes = plt.subplots()
+figure, axes = plt.subplots(figsize=(6.4, 4))
 for label, (env, agent, colour, dash) in runs.items():
     result = ldp_envs.evaluate(env, agent, SEEDS, checkpoints=100)
-    slopes[label] = (result.mean[-1] - result.mean[-26]) / (HORIZON / 4)
-    print(f"{label}: regret {result.mean[-1]:.0f}; {slopes[label]:.3f} a step in the last quarter")
+    slopes[label] = (result.mean[-1] - result.mean[-26]) / (HORIZON / 4)  # in the last quarter
+    print(f"{label}: final slope {slopes[label]:.3f}")
     result.plot(axes, label=label, color=colour, linestyle=dash)
 axes.set_title("Five arms, five features, ε = 1")
 figure.savefig("06_contexts.png")
@@ -187,6 +194,29 @@ plt.show()
 # random. Noise on the output gives a straight line too, about three quarters as steep. With noise
 # on the model the curve bends, as predicted. So put the noise on what is learned from many users,
 # and let each decision use the true context.
+#
+# ## Check yourself
+#
+# <details><summary>An arm has met thousands of young users and no old ones. For whom is its bonus
+# large?</summary>
+#
+# For an old user. The bonus measures how little the arm knows about contexts like this one.
+#
+# </details>
+#
+# <details><summary>Why can a million users not make up for noise on the input?</summary>
+#
+# They make the model exact. But each decision still rests on one user's noisy context.
+#
+# </details>
+#
+# <details><summary>With noise on the model, what does someone learn who sees the arm that you were
+# shown?</summary>
+#
+# Possibly a lot, since it was chosen from your true context. Joint privacy hides you in the model
+# and in the other users' arms, and not in your own.
+#
+# </details>
 #
 # ## Exercises
 #

@@ -1,5 +1,11 @@
 # %% [markdown]
-# # 7. How can a recommender learn about one user without spending all their privacy?
+# # 7. Can we learn one user's tastes in private?
+#
+# **After this lesson you can**
+#
+# - add up the $\varepsilon$ of many releases by one person, and cap the total;
+# - explain why the best agent depends on the horizon;
+# - read a guarantee that has a $\delta$, and judge it.
 #
 # A *cold start* is a new user of whom nothing is known. Each step shows this user 3 of 20 topics,
 # and they click each with a chance of its own, which the agent must learn. Every click passes
@@ -24,7 +30,7 @@ from ldp_envs.wrappers import PrivacyBudget
 ldp_envs.use_style()
 
 # %%
-SEEDS = 100
+SEEDS = 40
 env = gym.make("PrivateColdStart-v0", epsilon=1.0, horizon=200)
 print(ldp_envs.guarantee(env))
 short = {}
@@ -52,28 +58,29 @@ for name in ["uniform", "ucb", "thompson", "epsilon-greedy"]:
 # %%
 patient = gym.make("PrivateColdStart-v0", epsilon=1.0, horizon=20_000)
 long = {
-    name: ldp_envs.evaluate(patient, name, SEEDS, checkpoints="log")
+    name: ldp_envs.evaluate(patient, name, seeds=20, checkpoints="log")
     for name in ["thompson", "epsilon-greedy"]
 }
+print(*long.values(), sep="\n")
 
-figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4))
+# %% tags=["hide-input"]
+figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 7))
 dashes = {"uniform": ":", "ucb": "-.", "thompson": "-", "epsilon-greedy": "--"}
 for name, result in short.items():
-    result.plot(left, linestyle=dashes[name])
-left.set_title("A user who stays 200 steps")
+    result.plot(top, linestyle=dashes[name])
+top.set_title("A user who stays 200 steps")
 for name, result in long.items():
-    print(result)
-    result.plot(right, linestyle=dashes[name])
-right.axvline(200, color="grey", linewidth=1)
-right.set(xscale="log", yscale="log", xlim=(20, None), ylim=(10, None))
-right.set_title("A user who stays 20,000 steps")
+    result.plot(bottom, linestyle=dashes[name])
+bottom.axvline(200, color="grey", linewidth=1)
+bottom.set(xscale="log", yscale="log", xlim=(20, None), ylim=(10, None))
+bottom.set_title("A user who stays 20,000 steps")
 figure.savefig("07_cold_start.png")
 plt.show()
 
 # %% [markdown]
-# On the left ε-greedy is lowest, and Thompson sampling has about half the regret of uniform play.
-# On the right, where both axes are logarithmic and the grey line marks step 200, the curves cross
-# near step 1,000. Which agent is best depends on the horizon.
+# In the upper panel ε-greedy is lowest, and Thompson sampling has about half the regret of uniform
+# play. In the lower one, where both axes are logarithmic and the grey line marks step 200, the
+# curves cross near step 1,000. Which agent is best depends on the horizon.
 #
 # ## The budget runs out
 #
@@ -113,29 +120,28 @@ for total in totals:
 # is impossible without you. No $\varepsilon$ covers that, so the guarantee needs a $\delta$: for
 # every event $E$ that the server can see,
 #
-# $$P(E \text{ with you}) \le e^\varepsilon \, P(E \text{ without you}) + \delta,$$
+# $$P_{\text{with you}}(E) \le e^\varepsilon \, P_{\text{without}}(E) + \delta,$$
 #
 # and the same with the two swapped. Our example shows that $\delta \ge 2^{-10} \approx 0.001$.
 # `p2b_guarantee` finds the worst case over every number of users like you. `compare_starts` then
 # measures what new users earn, on a task where the best action depends on a user's features.
 
 # %%
-USERS = 30_000
 stated = p2b_guarantee(participation=0.5, threshold=10)
 print(stated)
-scores = compare_starts("topics", users=USERS, seeds=2)
+scores = compare_starts("topics", users=10_000, seeds=2)
 rates = scores.pivot_table("reward", index="users", columns="start")
-print(rates.round(3))
 
-figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4))
+# %% tags=["hide-input"]
+figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 6.4))
 for start, style in [("warm non-private", "o-"), ("warm private", "s--"), ("cold", "^:")]:
-    left.semilogx(rates[start], style, label=start)
-left.set(xlabel="earlier users", ylabel="a new user's click rate", ylim=(0, None))
-left.set_title(f"P2B at ε = {stated.epsilon:.2f}, δ = {stated.delta:.4f}")
-left.legend()
+    top.semilogx(rates[start], style, label=start)
+top.set(xlabel="earlier users", ylabel="a new user's click rate", ylim=(0, None))
+top.set_title(f"P2B at ε = {stated.epsilon:.2f}, δ = {stated.delta:.4f}")
+top.legend()
 thresholds = np.arange(5, 61, 5)
-right.semilogy(thresholds, [p2b_guarantee(0.5, k).delta for k in thresholds], "o-", color="black")
-right.set(xlabel="threshold", ylabel="δ", title="A larger crowd gives a smaller δ")
+bottom.semilogy(thresholds, [p2b_guarantee(0.5, k).delta for k in thresholds], "o-", color="black")
+bottom.set(xlabel="threshold", ylabel="δ", title="A larger crowd gives a smaller δ")
 figure.savefig("07_p2b.png")
 plt.show()
 
@@ -146,8 +152,31 @@ plt.show()
 #
 # Read the whole guarantee, though: $\varepsilon = 0.69$ and $\delta = 0.0076$. A mechanism that
 # published the data of one user in 130 would meet that $\delta$ too. The usual advice is to keep
-# $\delta$ well below one over the number of users. The right panel shows that a threshold of 50
+# $\delta$ well below one over the number of users. The lower panel shows that a threshold of 50
 # brings it to one in a million.
+#
+# ## Check yourself
+#
+# <details><summary>A user sends 3 clicks a step for 10 steps, each at ε = 0.5. What is their
+# total?</summary>
+#
+# $3 \times 10 \times 0.5 = 15$. Their clicks together may multiply someone's odds by $e^{15}$,
+# which is over three million.
+#
+# </details>
+#
+# <details><summary>Lesson 4 ran for 100,000 steps. Why was its total not 100,000 ε?</summary>
+#
+# Each step there was a different person, who released one click. Costs add up only within one
+# person's data.
+#
+# </details>
+#
+# <details><summary>In P2B every user decides to report. What is left of the guarantee?</summary>
+#
+# Nothing. At $p = 1$ there is no doubt over who reported, and $\varepsilon$ is infinite.
+#
+# </details>
 #
 # ## Exercises
 #

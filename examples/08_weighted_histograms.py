@@ -1,21 +1,28 @@
 # %% [markdown]
 # # 8. Can a survey be more exact where it matters?
 #
-# Each of $n$ users holds one of $D = 20$ categories, and sends one private report. We want the
-# *histogram*: how many users hold each category. An error in the first three counts, the *heavy*
-# ones, costs us ten times as much as one in the *light* rest. With weights $w_j$ of 10 and 1, we
-# want a small
+# **After this lesson you can**
 #
-# $$\text{error} = \frac{1}{n} \sum_j w_j^2 \, (\text{estimate}_j - \text{count}_j)^2.$$
+# - turn private reports into unbiased counts;
+# - choose a mechanism for a question with many answers;
+# - trade accuracy between the answers, at the same $\varepsilon$.
 #
-# **Can a mechanism use the weights, at the same ε?**
+# A click has two values, but a survey's question may have many. Each of $n$ users holds one of $D =
+# 20$ categories, and sends one private report. We want the *histogram*: how many users hold each
+# category. An error in the first three counts, the *heavy* ones, costs us ten times as much as one
+# in the *light* rest. With weights $w_j$ of 10 and 1, we want a small
+#
+# $$\text{error} = \frac{1}{n} \sum_j w_j^2 \, (\hat c_j - c_j)^2,$$
+#
+# where $c_j$ is the true count and $\hat c_j$ our estimate. **Can a mechanism use the weights, at
+# the same ε?**
 #
 # ## From reports to counts
 #
 # In every mechanism below, a report names some of the categories. Say that it names category $j$
-# with probability $p$ if the user holds $j$, and $q$ if not. If $C_j$ reports name $j$, then
+# with probability $p$ if the user holds $j$, and $q$ if not. If $R_j$ reports name $j$, then
 #
-# $$\text{estimate}_j = \frac{C_j - nq}{p - q}$$
+# $$\hat c_j = \frac{R_j - nq}{p - q}$$
 #
 # is *unbiased*, which means right on average. For a rare category its variance is about
 # $n \, q(1 - q) / (p - q)^2$. So we want $p$ far above $q$. Privacy limits that: no report may be
@@ -50,9 +57,9 @@ def describe(named):
 # **k-ary randomised response** (KRR) names one category. The true one is $e^\varepsilon$ times as
 # likely as each other:
 #
-# $$p = \frac{e^\varepsilon}{e^\varepsilon + D - 1}, \qquad q = \frac{1}{e^\varepsilon + D - 1}.$$
+# $$p = \frac{e^\varepsilon}{e^\varepsilon + D - 1}, \qquad q = \frac{p}{e^\varepsilon}.$$
 #
-# With many categories, nearly every report is a lie. Here $p = 0.28$ and $q = 0.04$.
+# With many categories, most reports are lies. Here $p = 0.28$ and $q = 0.04$.
 
 # %%
 krr = KRR(EPSILON, D)
@@ -103,12 +110,10 @@ print(f"k = {parties.k}, ε_h = {parties.epsilon_heavy:.2f}, ε_l = {parties.eps
 
 # %% [markdown]
 # **WeightedOptimal** is subset selection with sets of any size. Each set $S$ has a base chance
-# $c_S$, and
+# $b_S$. A user reports it with probability $e^\varepsilon b_S$ if it holds their category, and
+# $b_S$ if not.
 #
-# $$P(\text{report } S) = c_S \, e^\varepsilon \text{ if } S \text{ holds the user's category, and }
-# c_S \text{ if not.}$$
-#
-# Any such table is private, so a numerical search is free to choose the $c_S$ for a small weighted
+# Any such table is private, so a numerical search is free to choose the $b_S$ for a small weighted
 # error. Its estimate also weighs each set by how much it tells. We can look at what it chose.
 
 # %%
@@ -130,33 +135,59 @@ for kind, category in [("heavy", 0), ("light", 5)]:
 # mean of the error, as a check on the simulation.
 
 # %%
-SURVEYS = 2000
+SURVEYS = 1000
 people = np.repeat(np.arange(D), 100)
 truth = np.bincount(people)
-figure, (left, right) = plt.subplots(1, 2, figsize=(12, 4))
 simulated, predicted, typical = {}, {}, {}
-for i, mechanism in enumerate([krr, oue, subsets, parties, optimal]):
+for mechanism in [krr, oue, subsets, parties, optimal]:
     name = type(mechanism).__name__
     counts = [mechanism.histogram(mechanism.privatize(people, rng)) for _ in range(SURVEYS)]
     squared = np.mean((counts - truth) ** 2, axis=0)
     simulated[name] = weights**2 @ squared / len(people)
     predicted[name], typical[name] = mechanism.expected_error(weights), np.sqrt(squared)
     print(f"{name}: {simulated[name]:.0f}, predicted {predicted[name]:.0f}")
-    left.barh(name, simulated[name], color=f"C{i}")
-    right.plot(typical[name], marker="os^vD"[i], markersize=4, color=f"C{i}", label=name)
-left.invert_yaxis()
-left.set(xlabel="weighted squared error per user", title=f"What we care about, at ε = {EPSILON:g}")
-right.set(xlabel="category (0, 1 and 2 are heavy)", ylabel="root mean squared error of a count")
-right.set(title="Where the error goes", xticks=range(0, D, 2), ylim=(0, None))
-right.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+# %% tags=["hide-input"]
+figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 6.4), height_ratios=[2, 3])
+for i, name in enumerate(simulated):
+    top.barh(name, simulated[name], color=f"C{i}")
+    bottom.plot(typical[name], marker="os^vD"[i], markersize=4, color=f"C{i}", label=name)
+top.invert_yaxis()
+top.set(xlabel="weighted squared error per user", title=f"What we care about, at ε = {EPSILON:g}")
+bottom.set(xlabel="category (0, 1 and 2 are heavy)", ylabel="root mean squared error of a count")
+bottom.set(title="Where the error goes", xticks=range(0, D, 2), ylim=(0, None))
+figure.legend(loc="outside lower center", ncols=3)
 figure.savefig("08_histograms.png")
 plt.show()
 
 # %% [markdown]
-# `WeightedOptimal` has the least weighted error. The right panel shows the trade. The first three
+# `WeightedOptimal` has the least weighted error. The lower panel shows the trade. The first three
 # mechanisms have flat lines, and the two that know the weights count the heavy categories better
 # and the light ones worse. `BiParties` pays so much on the light ones that it loses to plain subset
 # selection: knowing the weights is no help unless the mechanism spends its ε well.
+#
+# ## Check yourself
+#
+# <details><summary>Of 1,000 reports, 100 name a category. With p = 0.28 and q = 0.04, how many
+# users hold it?</summary>
+#
+# About $(100 - 40) / 0.24 = 250$.
+#
+# </details>
+#
+# <details><summary>A question has 10,000 possible answers. KRR or OUE?</summary>
+#
+# OUE. Under KRR, $p - q$ shrinks as the list grows, and almost no report is true. OUE's chances
+# stay as they are.
+#
+# </details>
+#
+# <details><summary>Does a user in a heavy category have a weaker guarantee?</summary>
+#
+# No. The bound $e^\varepsilon$ holds for every report and every two categories. The weights move
+# the error, and leave the guarantee alone.
+#
+# </details>
 #
 # ## Exercises
 #

@@ -1,16 +1,24 @@
 # %% [markdown]
 # # 9. Is it really private?
 #
-# Six wrappers each claim to release a reward at $\varepsilon = 1$. **Can we find which of them
-# leak, and how, without reading their code?** The claim says that for any two rewards $x$ and $x'$,
-# and any *event* $E$, such as "the release is above 1.5",
+# **After this lesson you can**
+#
+# - test a privacy claim without reading the code;
+# - go from an audit's evidence to the bug, and mend it;
+# - say what a passed audit does not prove.
+#
+# A *wrapper* sits between an environment and its agent, and can put each reward through a
+# mechanism. Six wrappers each claim to release a reward at $\varepsilon = 1$. **Can we find which
+# of them leak, and how, without reading their code?** The claim says that for any two rewards $x$
+# and $x'$, and any *event* $E$, such as "the release is above 1.5",
 #
 # $$P(E \mid x) \le e^\varepsilon \, P(E \mid x').$$
 #
-# One event that breaks this refutes it. An *auditor* picks two rewards, the *secrets*, and feeds
-# each to the wrapper many times. It uses half of these draws to look for a telling event, and
-# counts that event in the other half, so that a lucky find cannot fool it. From the counts it takes
-# a cautious low value $p$ for the larger chance and a cautious high value $q$ for the smaller. Then
+# One event that breaks this refutes it. An *auditor* is Eve from lesson 1, working for us. It picks
+# two rewards, the *secrets*, and feeds each to the wrapper many times. It uses half of these draws
+# to look for a telling event, and counts that event in the other half, so that a lucky find cannot
+# fool it. From the counts it takes a cautious low value $p$ for the larger chance and a cautious
+# high value $q$ for the smaller. Then
 #
 # $$\varepsilon \ge \ln \frac{p}{q}.$$
 #
@@ -30,14 +38,18 @@ from ldp_envs.mechanisms import GridNoise, Laplace
 from ldp_envs.wrappers import PrivatizeReward
 
 ldp_envs.use_style()
-DRAWS = 10_000
+DRAWS = 5000
+
+# %% [markdown]
+# The next cell hides one sound wrapper among five that are broken on purpose, and gives each a
+# letter in place of its name. Do not read it yet.
 
 
+# %% tags=["hide-input"]
 def sound(env):
     return PrivatizeReward(env, Laplace(1.0))
 
 
-# One sound wrapper hides among those that are broken on purpose. Letters stand in for their names.
 classes = [getattr(broken, name) for name in sorted(broken.__all__)]
 wrappers = [sound, *(each for each in classes if issubclass(each, gym.Wrapper))]
 suspects = dict(zip("DBFAEC", wrappers, strict=True))
@@ -51,12 +63,16 @@ for letter in sorted(suspects):
 # %% [markdown]
 # ## Read the evidence
 #
-# Five are caught, each with the event that gives it away. Take suspect A. The secrets lie far
-# outside $[0, 1]$, and its release lies just as far out, so the event always happens under one and
-# never under the other. Noise of scale $1 / \varepsilon$ hides a change of 1, but not a change of a
-# billion. So we guess that A forgets to *clip* the reward, which means to move it into $[0, 1]$.
-# Only now do we look, and mend it. `GridNoise` is Laplace noise that is safe in floating point
-# (exercise 6). The inner env's `info` may hold raw rewards, so we pass none of it on.
+# Five are caught, each with the event that gives it away. In an event, `step1.reward` is what the
+# first step released, `obs` is an observation, and `info` is the dictionary of extras that a step
+# returns. A long sum matters only for its largest terms.
+#
+# Take suspect A. The secrets lie far outside $[0, 1]$, and its release lies just as far out, so the
+# event always happens under one and never under the other. Noise of scale $1 / \varepsilon$ hides a
+# change of 1, but not a change of a billion. So we guess that A forgets to *clip* the reward, which
+# means to move it into $[0, 1]$. Only now do we look, and mend it. `GridNoise` is Laplace noise
+# that is safe in floating point (exercise 6). The inner env's `info` may hold raw rewards, so we
+# pass none of it on.
 
 # %%
 print(inspect.getsource(suspects["A"]))
@@ -89,11 +105,12 @@ print(audits["A, mended"])
 # Some agents read raw rewards and add the noise themselves. Their claim is that the arms shown to
 # everyone else hide any one user's reward. This one tries each arm twice, and then plays
 #
-# $$\arg\max_a \; (S_a + \text{Laplace noise of scale } 1 / \varepsilon)$$
+# $$\text{the arm with the largest } S_a + Z_a$$
 #
-# for good, where $S_a$ is the sum of arm $a$'s rewards. A user moves one sum by at most 1, and the
-# sums are looked at once, so the idea is sound. Is the code? `audit_agent` plays many short
-# episodes that differ in one user's reward, and looks for an event in the later actions.
+# for good, where $S_a$ is the sum of arm $a$'s rewards, and $Z_a$ is Laplace noise of scale
+# $1/\varepsilon$. A user moves one sum by at most 1, and the sums are looked at once, so the idea
+# is sound. Is the code? `audit_agent` plays many short episodes that differ in one user's reward,
+# and looks for an event in the later actions.
 
 
 # %%
@@ -119,8 +136,8 @@ class LookOnce:
 audits["the agent"] = audit_agent(LookOnce, epsilon=1.0, horizon=7, draws=DRAWS)
 print(audits["the agent"])
 
-# %%
-figure, axes = plt.subplots(figsize=(7, 4))
+# %% tags=["hide-input"]
+figure, axes = plt.subplots(figsize=(6.4, 3.8))
 for name, audit in audits.items():
     axes.barh(name, audit.epsilon_lower_bound, color="C3" if audit.violated else "C0")
 axes.axvline(1, color="black", linestyle=":", label="the claim")
@@ -135,6 +152,29 @@ plt.show()
 # every time, as if it had no noise. The bars of D and of the mended wrapper stop short of the
 # claim. That is no proof of privacy: an audit says only that it found no violation. Its lines
 # "Power" and "Tried" say how large a leak it would have found, and where it looked.
+#
+# ## Check yourself
+#
+# <details><summary>An event has the chance 0.6 under one secret and 0.1 under the other. Can ε be
+# 1?</summary>
+#
+# No. The ratio is 6, so $\varepsilon \ge \ln 6 \approx 1.8$.
+#
+# </details>
+#
+# <details><summary>Why does the auditor count its event on fresh draws?</summary>
+#
+# Among very many events, some look telling by luck. Luck does not repeat on new draws, and a leak
+# does.
+#
+# </details>
+#
+# <details><summary>An audit finds no violation. Is the code private?</summary>
+#
+# We cannot tell. The leak may be too rare for these draws, or lie where the auditor did not look.
+# Only a proof covers every event.
+#
+# </details>
 #
 # ## Exercises
 #

@@ -1,5 +1,11 @@
 # %% [markdown]
-# # 11. Is my new algorithm private, and is it any good?
+# # 11. Is my new algorithm any good?
+#
+# **After this lesson you can**
+#
+# - argue that an algorithm is private, and audit its code;
+# - compare it fairly with published ones;
+# - find out which of your ideas earned the gain.
 #
 # This lesson takes one algorithm from an idea to a figure: state it, argue that it is private,
 # write it, audit it, and compare it with published ones.
@@ -107,7 +113,7 @@ class PooledUCB:
 # the same agent with a quarter of the noise, which still claims $\varepsilon = 1$.
 
 # %%
-DRAWS = 10_000
+DRAWS = 4000
 audit = audit_agent(PooledUCB, epsilon=1.0, horizon=7, draws=DRAWS)
 control = audit_agent(partial(PooledUCB, epsilon=4.0), epsilon=1.0, horizon=7, draws=DRAWS)
 print(audit, control, sep="\n\n")
@@ -148,24 +154,24 @@ for name in list(agents)[:-1]:
     gap = ldp_envs.compare(ours, results[name, 1.0])
     print(f"ours − {name}: {gap.difference:.0f} ± {gap.margin:.0f}")
 
-# %%
-figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4))
+# %% tags=["hide-input"]
+figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 7))
 for i, name in enumerate(agents):
     line = {"color": f"C{i}", "linestyle": [":", "-.", "--", "-"][i], "label": name}
-    results[name, 1.0].plot(left, **line)
+    results[name, 1.0].plot(top, **line)
     row = [results[name, epsilon] for epsilon in levels]
-    right.errorbar(levels, [r.mean[-1] for r in row], [r.margin[-1] for r in row], **line)
-left.set_title("At ε = 1")
-right.set(xscale="log", yscale="log", xlabel="ε", ylabel="final regret", title="At each ε")
-right.set_xticks(levels, map(str, levels))
+    bottom.errorbar(levels, [r.mean[-1] for r in row], [r.margin[-1] for r in row], **line)
+top.set_title("At ε = 1")
+bottom.set(xscale="log", yscale="log", xlabel="ε", ylabel="final regret", title="At each ε")
+bottom.set_xticks(levels, map(str, levels))
 ticks = [100, 300, 1000, 3000]
-right.set_yticks(ticks, map(str, ticks))
-right.minorticks_off()
+bottom.set_yticks(ticks, map(str, ticks))
+bottom.minorticks_off()
 figure.savefig("11_comparison.png")
 plt.show()
 
 # %% [markdown]
-# Our agent has a fraction of either baseline's regret, at every ε. The curves on the left are
+# Our agent has a fraction of either baseline's regret, at every ε. The upper panel's curves are
 # staircases, since regret stands still during each long batch of the best arm.
 #
 # It is tempting to write "pooling cuts regret sixfold". The ablation shows that this is false:
@@ -173,6 +179,28 @@ plt.show()
 # bonus, where the baselines use the wide ones that their theorems need. Pooling itself saves about
 # 30% at ε = 1. At ε = 0.3 and below it shows no gain, since each old batch brings few rewards and a
 # whole draw of noise. That smaller claim, on this one problem, is what we have shown.
+#
+# ## Check yourself
+#
+# <details><summary>The agent uses each noisy sum in thousands of decisions. Why does that cost no
+# more ε?</summary>
+#
+# The noise is drawn once. Every later use is post-processing of that one release.
+#
+# </details>
+#
+# <details><summary>Why audit an agent that we know to be broken?</summary>
+#
+# To show that the audit can catch an agent of this kind. Otherwise a pass might only mean that it
+# is blind.
+#
+# </details>
+#
+# <details><summary>A method with three new ideas beats its baseline. Which idea works?</summary>
+#
+# The comparison cannot say. Switch the ideas off one at a time, and measure again.
+#
+# </details>
 #
 # ## Exercises
 #

@@ -17,7 +17,7 @@ flip = 1 / (math.e + 1)
 # %% [markdown]
 # ## Exercise 1
 #
-# > Derive the cap from the definition of $\varepsilon$-privacy. What does $\delta$ add to it?
+# > Derive the bound from the definition of $\varepsilon$-privacy. What does $\delta$ add to it?
 #
 # Let $S$ be the releases on which the observer guesses "clicked". The guess is right with
 # probability $a = P(Y \in S \mid 1)$ after a click, and $b = P(Y \notin S \mid 0)$ after none. The
@@ -30,7 +30,7 @@ flip = 1 / (math.e + 1)
 #
 # $$A \le \frac{e^\varepsilon + \delta}{e^\varepsilon + 1}.$$
 #
-# With $\delta = 0$ this is the cap, and $\delta$ raises it by at most $\delta/2$.
+# With $\delta = 0$ this is the bound, and $\delta$ raises it by at most $\delta/2$.
 #
 # ## Exercise 2
 #
@@ -46,7 +46,7 @@ majority = np.mean((ones > 5) == clicks)
 print(f"simulated {majority:.3f}, exact {binom.cdf(5, 11, flip):.3f}")
 
 # %% [markdown]
-# The observer is right 95% of the time, far above the cap of 73%. Ratios of independent releases
+# The observer is right 95% of the time, far above the bound of 73%. Ratios of independent releases
 # multiply, so their values of $\varepsilon$ add up, here to 11. This is called *composition*, and
 # it is why each user in our bandits reports only once.
 #

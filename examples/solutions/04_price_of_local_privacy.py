@@ -62,8 +62,8 @@ for bound in ["variance", "ignore"]:  # the first is the default, which knows th
 #
 # ## Exercise 3
 #
-# > `bound="theorem"` gives UCB a bonus for which a regret bound has been proved under Laplace
-# > noise. What does the proof cost at $\varepsilon = 1$?
+# > `bound="theorem"` gives UCB a bonus for which a regret bound has been proved under Laplace noise
+# > (Ren, Zhou, Liu and Shroff 2020). What does the proof cost at $\varepsilon = 1$?
 #
 # The bonus is $w \sqrt{\ln t / N}$. With the noise variance $v = 2$, the default has
 # $w = \sqrt{2(1/4 + v)} = 2.1$ and the theorem has $w = \sqrt{2} + 4\sqrt{v} = 7.1$. A worse arm's

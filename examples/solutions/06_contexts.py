@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 6: where should the noise go when users have features?
+# # Solutions to lesson 6: where should the noise go?
 
 # %%
 import math
@@ -56,8 +56,8 @@ print(f"measured {output[-1]:.2f}, predicted {5 / (math.e + 4):.2f}")
 #
 # ## Exercise 2
 #
-# > `context_floor(noised)` gives the regret of an agent that knows the true parameters and sees
-# > noisy contexts. Could any agent do much better than LinUCB?
+# > `context_floor(noised)`, from `ldp_envs.experiments.floor`, gives the regret of an agent that
+# > knows the true parameters and sees noisy contexts. Could any agent do much better than LinUCB?
 
 # %%
 floor = shares_of_uniform(context_floor(noised, SEEDS)).mean()

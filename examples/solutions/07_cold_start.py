@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 7
+# # Solutions to lesson 7: can we learn one user's tastes in private?
 
 # %%
 import gymnasium as gym

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 8
+# # Solutions to lesson 8: can a survey be more exact where it matters?
 
 # %%
 import matplotlib.pyplot as plt
@@ -53,8 +53,8 @@ print({kind.__name__: f"{level:.1f}" for kind, level in caught.items()})
 #
 # ## Exercise 3
 #
-# > Survey users who all hold category 0 or 1. Some estimates are negative. Does
-# > `histogram(reports, nonnegative=True)` lower the error? Is it still unbiased?
+# > Survey users who all hold category 0 or 1. Some estimates are negative. Does `histogram(reports,
+# > nonnegative=True)` lower the error? Is it still unbiased?
 
 # %%
 people, mechanism = np.repeat([0, 1], 1000), KRR(EPSILON, D)

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 9
+# # Solutions to lesson 9: is it really private?
 
 # %%
 import gymnasium as gym

@@ -1,84 +1,76 @@
 # %% [markdown]
-# # Solutions to lesson 10
+# # Solutions to lesson 10: can a network learn to explore?
 #
-# These need the `sb3` extra. We first train the lesson's `MlpPolicy` again.
+# These need the `sb3` extra.
 
 # %%
+from functools import partial
+
 import gymnasium as gym
+import numpy as np
 import torch
 from stable_baselines3 import PPO
 
 import ldp_envs
-from ldp_envs.sb3 import Pretrained, as_vec_env
+from ldp_envs.sb3 import Pretrained, train
 
 torch.set_num_threads(1)
-TRAINING_STEPS = 250_000
-TESTS = 100
-task = {"n_arms": 5, "horizon": 200, "epsilon": 1.0}
-recipe = {"n_steps": 64, "batch_size": 512, "n_epochs": 4, "gamma": 0.9, "gae_lambda": 0.3}
+bandit = partial(gym.make, "PrivateBandit-v0", n_arms=5, horizon=200, epsilon=1.0)
 
 
-def train(steps, **changes):
-    envs = as_vec_env(gym.make_vec("PrivateBandit-v0", 32, **task | changes))
-    return PPO("MlpPolicy", envs, learning_rate=1e-3, seed=0, **recipe).learn(steps)
-
-
-def score(agent, seeds, **changes):
-    env = gym.make("PrivateBandit-v0", **task | changes)
-    result = ldp_envs.evaluate(env, agent, seeds, engine="python")
-    print(result)
+def score(env, agent, seeds):
+    result = ldp_envs.evaluate(env, agent, seeds)
+    print(result, f"median {np.median(result.regret[:, -1]):.1f}")
     return result
 
-
-model = train(TRAINING_STEPS)
 
 # %% [markdown]
 # ## Exercise 1
 #
-# > Train for 30,000 steps on one fixed problem, `means=[0.3, 0.1, 0.9, 0.2, 0.4]`, and test the
-# > likeliest actions on it. Why is the result meaningless? Test again with `shuffle=True`.
+# > On two arms the best possible play is known. Train with `n_arms=2, horizon=100`, and compare the
+# > policy and Thompson sampling with `ldp_envs.optimal_regret(env)`.
+
+# %%
+two = bandit(n_arms=2, horizon=100)
+optimum = ldp_envs.optimal_regret(two)
+print(f"the optimum: {optimum:.2f}")
+near, far = (score(two, agent, 10_000) for agent in [Pretrained(train(two, 200_000)), "thompson"])
+
+# %% [markdown]
+# No agent can average less than 4.60. Thompson sampling has about 40% more, and the policy under
+# 20% more. So a few seconds of practice close over half of the distance to the best possible rule.
+#
+# ## Exercise 2
+#
+# > Test the lesson's policy at `horizon=20_000`, without training again. Does it keep its lead over
+# > Thompson sampling? Compare the medians as well as the means.
+
+# %%
+policy = Pretrained(train(bandit(), 200_000))
+hasty, patient = (score(bandit(horizon=20_000), agent, 500) for agent in [policy, "thompson"])
+print(ldp_envs.compare(hasty, patient))
+
+# %% [markdown]
+# No. Its median run is still the better one, but its mean is far worse, like Greedy's in lesson 2.
+# It learned how little to explore when a mistake costs at most 200 steps, and some of its runs now
+# stay on a worse arm for thousands. Thompson sampling keeps exploring for as long as it is in
+# doubt.
+#
+# ## Exercise 3
+#
+# > Train stable-baselines3's own `PPO("MlpPolicy", env)` for 20,000 steps on one fixed problem,
+# > `means=[0.3, 0.1, 0.9, 0.2, 0.4]`. Test `Pretrained(model, deterministic=True)` on it. Why is
+# > the result meaningless? Test again with `shuffle=True`.
 
 # %%
 means = [0.3, 0.1, 0.9, 0.2, 0.4]
-memoriser = Pretrained(train(30_000, means=means), deterministic=True)
-seen = score(memoriser, 5, means=means)
-shuffled = score(memoriser, 20, means=means, shuffle=True)
-thompson = score("thompson", 20, means=means, shuffle=True)
+model = PPO("MlpPolicy", bandit(means=means), seed=0).learn(20_000)
+memoriser = Pretrained(model, deterministic=True)
+seen = score(bandit(means=means), memoriser, 50)
+shuffled = score(bandit(means=means, shuffle=True), memoriser, 50)
+thompson = score(bandit(means=means, shuffle=True), "thompson", 50)
 
 # %% [markdown]
 # On its own problem the policy has next to no regret, which no learner could manage. It has
 # memorised that arm 2 is best, and the test leaves out what that cost. Deal the same means to other
-# arms, and it has several times the regret of Thompson sampling.
-#
-# ## Exercise 2
-#
-# > Test the lesson's `MlpPolicy` at `horizon=2000`, without training again. Does it keep its
-# > lead over Thompson sampling?
-
-# %%
-LONG_TESTS = 30
-long = [score(agent, LONG_TESTS, horizon=2000) for agent in [Pretrained(model), "thompson"]]
-print(ldp_envs.compare(*long))
-
-# %% [markdown]
-# No. PPO now has over twice Thompson sampling's regret, with a wide margin, since its runs differ
-# greatly. It learned how little to explore when a mistake costs at most 200 steps. Thompson
-# sampling needs no such tuning: it keeps exploring for as long as it is in doubt.
-#
-# ## Exercise 3
-#
-# > Compare `Pretrained(model, deterministic=True)`, which always plays the policy's likeliest arm,
-# > with the sampled actions used here. Look at the worst runs as well as the mean.
-
-# %%
-sampled = score(Pretrained(model), TESTS)
-likeliest = score(Pretrained(model, deterministic=True), TESTS)
-print(ldp_envs.compare(likeliest, sampled))
-for result in [sampled, likeliest]:
-    print(result.agent, "worst five:", sorted(result.regret[:, -1].round().tolist())[-5:])
-
-# %% [markdown]
-# Playing the likeliest arm has a slightly higher mean and worse worst runs. That is what we would
-# expect, since sampling is part of how this policy explores. But the difference is well within its
-# margin: both have rare runs that lose four times the mean or more, and 100 tests are too few to
-# tell them apart. `benchmarks/ppo.py` makes the same comparison on 1,000.
+# arms, and it has over twice the regret of Thompson sampling.

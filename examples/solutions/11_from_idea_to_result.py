@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Solutions to lesson 11
+# # Solutions to lesson 11: is my new algorithm any good?
 #
 # Here is the lesson's agent with two more switches: `bug` for exercise 1, and `width` for
 # exercise 2.
@@ -68,9 +68,9 @@ env = gym.make("PrivateBandit-v0", means=means, shuffle=True, epsilon=math.inf, 
 # %% [markdown]
 # ## Exercise 1
 #
-# > Plant a common bug: give a batch's sum the noise that suits its mean, of scale
-# > `1 / (epsilon * filled)`. Does the regret give it away? Does `audit_agent`? Then audit one
-# > batch's release alone, with `audit_mechanism`.
+# > Plant a common bug: give a batch's sum the noise that suits its mean, of scale `1 / (epsilon *
+# > filled)`. Does the regret give it away? Does `audit_agent`? Then audit one batch's release
+# > alone, with `audit_mechanism`.
 
 # %%
 buggy = partial(PooledUCB, bug=True)
@@ -134,8 +134,8 @@ for width in [0.25, 0.5, 1.0, 2.0]:
 #
 # ## Exercise 3
 #
-# > Run your agent on a harder problem, with 20 arms of which two are close:
-# > `n_arms=20, rival=0.02` in place of `means` and `shuffle`. Does pooling still help?
+# > Run your agent on a harder problem, with 20 arms of which two are close: `n_arms=20, rival=0.02`
+# > in place of `means` and `shuffle`. Does pooling still help?
 
 # %%
 harder = gym.make("PrivateBandit-v0", n_arms=20, rival=0.02, epsilon=math.inf, horizon=HORIZON)

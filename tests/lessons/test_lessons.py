@@ -68,8 +68,9 @@ def test_the_price_follows_the_prediction_and_ignoring_noise_fails(lesson_variab
 
 def test_trust_lowers_regret_and_stairs_begin_where_batches_end(lesson_variables):
     lesson = lesson_variables("05")
-    final, noise, sizes = lesson["final"], lesson["noise"], lesson["sizes"]
-    assert final["local"] > final["shuffle"] > 2 * final["central"] > final["secure"]
+    regret, noise, sizes = final(lesson["results"]), lesson["noise"], lesson["sizes"]
+    assert regret["local"] > regret["shuffle"] > 2 * regret["central"] > regret["secure"]
+    assert regret["local"] > 10 * regret["central"]
     assert noise["central"] == approx(math.sqrt(2) / (0.25 * sizes), rel=1e-5)  # the margin
     assert noise["secure"] == approx(noise["central"], rel=0.01)
     assert noise["local"] == approx(1 / (0.25 * np.sqrt(sizes)), rel=0.01)
@@ -91,7 +92,7 @@ def test_only_noise_on_the_model_is_outgrown(lesson_variables):
     assert no_noise < on_model < 0.3 * uniform
 
 
-def test_lesson_7(lesson_variables):
+def test_the_horizon_decides_the_winner_and_a_warm_start_needs_a_crowd(lesson_variables):
     lesson = lesson_variables("07")
     short, long = final(lesson["short"]), final(lesson["long"])
     assert short["epsilon-greedy"] < short["thompson"] < short["ucb"] < short["uniform"]
@@ -107,7 +108,7 @@ def test_lesson_7(lesson_variables):
     assert many["warm private"] > max(4.5 * many["cold"], 0.95 * many["warm non-private"])
 
 
-def test_lesson_8(lesson_variables):
+def test_weights_move_the_error_to_the_light_categories(lesson_variables):
     lesson = lesson_variables("08")
     e = math.exp(2)
     p = 2 * e / (2 * e + 18)
@@ -122,7 +123,7 @@ def test_lesson_8(lesson_variables):
         assert typical[name][:3].mean() < typical["KRR"].mean() < typical[name][3:].min()
 
 
-def test_lesson_9(lesson_variables):
+def test_the_audits_catch_all_but_the_sound_wrappers(lesson_variables):
     lesson = lesson_variables("09")
     audits = lesson["audits"]
     assert [name for name, audit in audits.items() if not audit.violated] == ["D", "A, mended"]
@@ -136,14 +137,17 @@ def test_lesson_9(lesson_variables):
     assert not any(name in str(audit) for name in names for audit in audits.values())
 
 
-def test_lesson_10(lesson_variables):
-    """The trained policy's lead takes the full training, which benchmarks/ppo.py measures."""
+def test_ppo_loses_on_the_job_and_wins_after_practice(lesson_variables):
     lesson = lesson_variables("10")
-    learning = final(lesson["learning"])
-    assert learning["PPO"] > (learning["Uniform"] + learning["Thompson"]) / 2
+    learning, tested = final(lesson["learning"]), final(lesson["tested"])
+    assert learning["Uniform"] > learning["PPO"] > 3 * learning["Thompson"]
+    assert lesson["practice"][-1] / lesson["practice"][0] == approx(1 / 3, abs=0.07)
+    assert tested["PPO"] / tested["Thompson"] == approx(0.7, abs=0.06)
+    thompson, greedy = (-1.96 * gap.difference / gap.margin for gap in lesson["gaps"].values())
+    assert thompson > 10 and greedy > 3  # standard errors
 
 
-def test_lesson_11(lesson_variables):
+def test_the_new_agent_passes_its_audit_and_pooling_is_a_small_part_of_its_lead(lesson_variables):
     lesson = lesson_variables("11")
     assert lesson["control"].violated and not lesson["audit"].violated
     assert lesson["ours"].engine == "compiled" and lesson["ours"].guarantee.epsilon == 1

@@ -94,6 +94,10 @@ def test_solutions_9(run_solutions):
 
 def test_solutions_10(run_solutions):
     answers = run_solutions("10")
+    optimum, near, far = answers["optimum"], answers["near"].mean[-1], answers["far"].mean[-1]
+    assert optimum < near < 1.2 * optimum and far / optimum == approx(1.4, abs=0.05)
+    hasty, patient = answers["hasty"].regret[:, -1], answers["patient"].regret[:, -1]
+    assert np.median(hasty) < np.median(patient) and hasty.mean() > 2 * patient.mean()
     assert answers["seen"].mean[-1] < 2
     assert answers["shuffled"].mean[-1] > 2 * answers["thompson"].mean[-1]
 

@@ -1,0 +1,54 @@
+"""How the lessons become pages: their links, their menu, and when one is executed."""
+
+import pytest
+
+pytest.importorskip("myst_nb")
+
+import course
+import navigation
+
+MANUAL = course.DOCS / "teaching.md"
+
+
+@pytest.mark.parametrize(
+    ("page", "written", "shown"),
+    [
+        (MANUAL, "[a](../examples/01_the_attack.py)", "[a](lessons/01_the_attack.ipynb)"),
+        (MANUAL, "[a](../examples/homework/README.md#b)", "[a](lessons/homework.md#b)"),
+        (MANUAL, "[a](../examples/own_parts.py)", "[a](path:../examples/own_parts.py)"),
+        (MANUAL, "[a](../examples/solutions/01_the_attack.py)", "a"),
+        (MANUAL, "[a](../examples/homework/solution.py)", "a"),
+        (MANUAL, "[a](index.md#b) x[0](y)", "[a](index.md#b) x[0](y)"),
+        (course.PAGES[course.HOMEWORK], "[a](../../docs/index.md)", "[a](../index.md)"),
+        (course.PAGES[course.HOMEWORK], "[a](../01_the_attack.py)", "[a](01_the_attack.ipynb)"),
+    ],
+)
+def test_a_link_in_the_repository_becomes_one_on_the_site(page, written, shown):
+    assert navigation.site_links(written, page) == shown
+
+
+def test_the_lessons_come_second_in_the_menu():
+    source = ["## First\n\n- [A](a.md)\n\n## Last\n\n- [B](b.md)\n"]
+    navigation.add_menus(None, "index", source)
+    parts = ["A <a>", ":caption: Lessons", "lessons/01_", "lessons/11_", "/homework", "B <b>"]
+    assert sorted(parts, key=source[0].index) == parts
+
+
+def test_a_lesson_is_executed_again_only_if_its_code_or_the_library_changed(tmp_path, monkeypatch):
+    runs = []
+    monkeypatch.setattr(course.nbclient, "execute", lambda notebook, **_: runs.append(notebook))
+    monkeypatch.setattr(course, "ROOT", tmp_path)
+    monkeypatch.setattr(course, "RUNS", tmp_path / "runs")
+    script, library = tmp_path / "01_lesson.py", tmp_path / "ldp_envs/part.py"
+    library.parent.mkdir()
+
+    def runs_after(prose, code, library_code):
+        script.write_text(f"# %% [markdown]\n# {prose}\n\n# %%\n{code}\n")
+        library.write_text(library_code)
+        course.run(script)
+        return len(runs)
+
+    assert runs_after("Words", "x = 1", "y = 1") == 1
+    assert runs_after("Other words", "x = 1", "y = 1") == 1
+    assert runs_after("Other words", "x = 2", "y = 1") == 2
+    assert runs_after("Other words", "x = 2", "y = 2") == 3
