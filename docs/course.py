@@ -1,4 +1,4 @@
-"""A Sphinx extension that makes a page of each lesson in `examples/`, and of the homework.
+"""A Sphinx extension that makes a page of each lesson in `examples/`.
 
 A lesson is executed once for each state of its code and of the library. The site shows the outputs
 of that run, and `tests/lessons` checks its variables. Whichever asks first pays for it.
@@ -7,6 +7,7 @@ of that run, and `tests/lessons` checks its variables. Whichever asks first pays
 import hashlib
 import os
 import shutil
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,17 +17,16 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from sphinx.application import Sphinx
+from traitlets.config import Config
 
 DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
 RUNS = ROOT / ".lessons_cache"
 LESSONS = sorted(ROOT.glob("examples/[0-9]*.py"))
-HOMEWORK = ROOT / "examples/homework/README.md"
 PAGES = {script: DOCS / "lessons" / f"{script.stem}.ipynb" for script in LESSONS}
-PAGES[HOMEWORK] = DOCS / "lessons/homework.md"
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"  # a page shows its still picture instead
+LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"  # a page shows its still twin instead
 FIRST_CELL = """
 %matplotlib inline
 %config InlineBackend.figure_formats = ["retina"]
@@ -63,7 +63,9 @@ def run(script: Path) -> Path:
     if not (folder / "outputs.ipynb").exists():
         shutil.rmtree(folder.parent, ignore_errors=True)
         folder.mkdir(parents=True)
-        nbclient.execute(notebook, cwd=str(folder), store_widget_state=False)
+        with tempfile.TemporaryDirectory() as sockets:  # two kernels can race for one TCP port
+            config = Config(KernelManager={"transport": "ipc", "ip": f"{sockets}/kernel"})
+            nbclient.execute(notebook, cwd=str(folder), config=config, store_widget_state=False)
         notebook.cells = notebook.cells[1:-1]
         nbformat.write(notebook, folder / "outputs.ipynb")
     return folder
@@ -91,7 +93,6 @@ def write_pages(app: Sphinx) -> None:
     folder = DOCS / "lessons"
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "notebooks").mkdir(parents=True)
-    shutil.copy(HOMEWORK, PAGES[HOMEWORK])
     if app.config.run_lessons:
         with ThreadPoolExecutor(os.cpu_count()) as pool:  # each waits for a kernel of its own
             list(pool.map(run, LESSONS))

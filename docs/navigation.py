@@ -14,7 +14,6 @@ from reference import public_modules
 
 ITEM = r"^- \[(.*?)\]\(([\w-]+)\.md\)"
 LINK = r"\[([^][]*)\]\((?!\w+:)([^)#\s]+)(#[^)]*)?\)"
-SOURCES = {page: source for source, page in PAGES.items()}
 
 
 def menu(pages: list[str], options: str) -> str:
@@ -44,7 +43,7 @@ def site_links(text: str, page: Path) -> str:
 
     def rewrite(link: re.Match[str]) -> str:
         label, file, anchor = link.groups("")
-        target = (SOURCES.get(page, page).parent / file).resolve()
+        target = (page.parent / file).resolve()
         if not target.exists():  # no link, or one that Sphinx will report
             return link[0]
         if target.parent.name == "solutions" or target.stem == "solution":

@@ -43,7 +43,7 @@ from ldp_agents import UCB, Thompson
 ldp_envs.use_style()
 MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 HORIZON = 100_000
-SEEDS = 50
+SEEDS = 100
 bandit = partial(gym.make, "PrivateBandit-v0", means=MEANS, shuffle=True, horizon=HORIZON)
 
 EPSILONS = [0.25, 0.5, 1, 2, 4]

@@ -7,30 +7,25 @@ pytest.importorskip("myst_nb")
 import course
 import navigation
 
-MANUAL = course.DOCS / "teaching.md"
-
 
 @pytest.mark.parametrize(
-    ("page", "written", "shown"),
+    ("written", "shown"),
     [
-        (MANUAL, "[a](../examples/01_the_attack.py)", "[a](lessons/01_the_attack.ipynb)"),
-        (MANUAL, "[a](../examples/homework/README.md#b)", "[a](lessons/homework.md#b)"),
-        (MANUAL, "[a](../examples/own_parts.py)", "[a](path:../examples/own_parts.py)"),
-        (MANUAL, "[a](../examples/solutions/01_the_attack.py)", "a"),
-        (MANUAL, "[a](../examples/homework/solution.py)", "a"),
-        (MANUAL, "[a](index.md#b) x[0](y)", "[a](index.md#b) x[0](y)"),
-        (course.PAGES[course.HOMEWORK], "[a](../../docs/index.md)", "[a](../index.md)"),
-        (course.PAGES[course.HOMEWORK], "[a](../01_the_attack.py)", "[a](01_the_attack.ipynb)"),
+        ("[a](../examples/01_the_attack.py)", "[a](lessons/01_the_attack.ipynb)"),
+        ("[a](../examples/own_parts.py)", "[a](path:../examples/own_parts.py)"),
+        ("[a](../examples/solutions/01_the_attack.py)", "a"),
+        ("[a](../examples/homework/solution.py)", "a"),
+        ("[a](index.md#b) x[0](y)", "[a](index.md#b) x[0](y)"),
     ],
 )
-def test_a_link_in_the_repository_becomes_one_on_the_site(page, written, shown):
-    assert navigation.site_links(written, page) == shown
+def test_a_link_in_the_repository_becomes_one_on_the_site(written, shown):
+    assert navigation.site_links(written, course.DOCS / "teaching.md") == shown
 
 
 def test_the_lessons_come_second_in_the_menu():
     source = ["## First\n\n- [A](a.md)\n\n## Last\n\n- [B](b.md)\n"]
     navigation.add_menus(None, "index", source)
-    parts = ["A <a>", ":caption: Lessons", "lessons/01_", "lessons/11_", "/homework", "B <b>"]
+    parts = ["A <a>", ":caption: Lessons", "lessons/01_", "lessons/11_", "B <b>"]
     assert sorted(parts, key=source[0].index) == parts
 
 
