@@ -18,8 +18,8 @@ _STORY = (
     f"<p {_TEXT}>A new website shows each of its two articles once. From then on it shows the one "
     "with the higher click rate, and tosses a coin on a tie. Alice is its first visitor, and is "
     f"shown <i>Am I depressed?</i> You then load the page {RELOADS} times, and never click. "
-    "<b>Did Alice click?</b> She does in half of the rounds. Below ε = ∞, every browser sometimes "
-    "lies about its click, yours too.</p>"
+    "<b>Did Alice click?</b> She does in half of the rounds. With privacy, each browser sometimes "
+    "lies about its click, yours too. ε = ∞ means no privacy.</p>"
 )
 
 
@@ -34,7 +34,7 @@ def guess_the_click(epsilon: float = math.inf, seed: int | None = None) -> View:
         seed: Fixes the rounds, so that a class can play the same ones.
     """
     widgets = import_extra("ipywidgets", "teach")
-    privacy = slider("privacy ε", EPSILONS, check_epsilon(epsilon, allow_inf=True))
+    privacy = slider("ε", EPSILONS, check_epsilon(epsilon, allow_inf=True))
     game = Game(privacy.value, None if seed is None else check_count("seed", seed, least=0))
     pages, verdict, score = widgets.HTML(), widgets.HTML(), widgets.HTML()
     buttons = {
@@ -49,7 +49,9 @@ def guess_the_click(epsilon: float = math.inf, seed: int | None = None) -> View:
 
     def guess(clicked: bool, _button: object) -> None:
         over = game.guess(clicked)
-        show(f"<b>{'Right' if over.clicked == clicked else 'Wrong'}.</b> {_answer(over)}")
+        word = "right" if over.clicked == clicked else "wrong"
+        faded = f'<div style="opacity: .5">{_pages(over)}</div>'
+        show(f"Your last guess was <b>{word}</b>. {_answer(over)} You had been shown:{faded}")
 
     def change_privacy(_change: object) -> None:
         game.deal(privacy.value)
@@ -95,10 +97,9 @@ def _still(epsilon: float) -> str:
     """A few rounds without privacy and with it, whose answers fold out."""
     rng, parts = np.random.default_rng(0), [_STORY]
     for level in (math.inf, 1.0 if epsilon == math.inf else epsilon):
-        parts.append(
-            f"<p><b>At ε = {level_text(level)}</b>, an attacker can be right in at most "
-            f"{best_share(level):.0%} of the rounds.</p>"
-        )
+        bound = f"the bound on an attacker's score is {best_share(level):.1%}"
+        privacy = "Without privacy" if level == math.inf else f"At ε = {level_text(level)}"
+        parts.append(f"<p><b>{privacy}</b>, {bound}.</p>")
         for played in (play_round(level, rng) for _ in range(_STILL_ROUNDS)):
             answer = f"<details><summary>Did she click?</summary>{_answer(played)}</details>"
             parts.append(f'<div style="margin-bottom: 1em">{_pages(played)}{answer}</div>')

@@ -49,6 +49,8 @@ def explore(epsilon: float = 1.0, gap: float = 0.2, trust: str = "local") -> Vie
     # This compiles each loop, and calibrates the shuffler's noise for each ε.
     for stop, model in itertools.product(EPSILONS, AGENTS):
         evaluate(_env(stop, gap, model), AGENTS[model], seeds=1)
+    for stop, model in itertools.product(GAPS, AGENTS):
+        _without_privacy(stop, model)
     for each in sliders:
         each.observe(redraw, "value")
     source = f"data:image/png;base64,{base64.b64encode(picture.value).decode()}"
@@ -77,9 +79,14 @@ def _played(epsilon: float, gap: float, trust: str) -> Result:
     return evaluate(_env(epsilon, gap, trust), AGENTS[trust], _SEEDS, checkpoints="log")
 
 
+def _without_privacy(gap: float, trust: str) -> Result:
+    """Without noise, the trust models that release batches all play alike."""
+    return _played(math.inf, gap, "local" if trust == "local" else "central")
+
+
 def _picture(epsilon: float, gap: float, trust: str) -> bytes:
     """Its frame and its limits are the same for every setting."""
-    private, plain = _played(epsilon, gap, trust), _played(math.inf, gap, trust)
+    private, plain = _played(epsilon, gap, trust), _without_privacy(gap, trust)
     lines = [
         (private, {"color": BLUE, "label": f"ε = {level_text(epsilon)}"}),
         (plain, {"color": BLACK, "linestyle": "--", "label": "no privacy"}),
@@ -98,7 +105,7 @@ def _picture(epsilon: float, gap: float, trust: str) -> bytes:
 
 
 def _words(epsilon: float, gap: float, trust: str) -> str:
-    private, plain = _played(epsilon, gap, trust), _played(math.inf, gap, trust)
+    private, plain = _played(epsilon, gap, trust), _without_privacy(gap, trust)
     own, other = (regret_text(each.mean[-1], each.margin[-1]) for each in (private, plain))
     return (
         f'<p style="line-height: 1.5">Regret after {_HORIZON:,} steps is <b>{own}</b>, against '

@@ -55,7 +55,7 @@ def test_an_attacker_who_reads_the_pages_wins_without_privacy(_teach):
     for _ in range(10):
         clicked = pages.value.count("Sleep") == 1  # its one trial
         buttons.children[not clicked].click()
-        assert "Right" in verdict.value
+        assert "<b>right" in verdict.value
     privacy.value = 1.0
     assert "10 of 10" in score.value and f"{math.e / (1 + math.e):.1%}" in score.value
     shown = view._repr_mimebundle_()
