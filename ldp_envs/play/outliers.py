@@ -19,6 +19,7 @@ Name = TypeVar("Name", bound=Hashable)
 HEADROOM = 1.25  # over the highest of the other lines, for the note
 _FAR = 2  # times the next line's height
 _MOST_NAMED = 3
+_SHORT = 10  # letters of a name that shares its line in the narrowest panel
 
 
 def far_above(heights: Mapping[Name, float]) -> list[Name]:
@@ -41,12 +42,13 @@ def name_lines_above(axes: "Axes", lines: Sequence["Line2D"]) -> None:
     note = axes.text(
         0.99, 0.99, "", transform=axes.transAxes, ha="right", va="top", size="small", bbox=backing
     )
-    note.set_in_layout(False)
+    note.set(in_layout=False, zorder=6)  # over a legend
 
     def rewrite(axes: "Axes") -> None:
         values = {line.get_label(): np.asarray(line.get_ydata()) for line in lines}
         ends = {name: y[-1] for name, y in values.items() if y.max() > max(axes.get_ylim())}
-        texts = [f"↑ {name} ends at {_rounded(end)}" for name, end in ends.items()]
+        gap = " " if all(len(str(name)) <= _SHORT for name in ends) else "\n"
+        texts = [f"↑ {name}{gap}ends at {_rounded(end)}" for name, end in ends.items()]
         if len(texts) > _MOST_NAMED:
             texts = [f"↑ {len(ends)} lines end at up to {_rounded(max(ends.values()))}"]
         note.set_text("\n".join(texts))
@@ -61,7 +63,8 @@ def plain_log_ticks(axis: "Axis") -> None:
 
     low, high = axis.get_view_interval()
     if axis.get_scale() == "log":
-        axis.set_major_locator(LogLocator(subs=(1, 3) if high < 1e4 * low else (1,)))
+        steps = (1, 2, 3, 5, 7) if high < 10 * low else (1, 3) if high < 1e4 * low else (1,)
+        axis.set_major_locator(LogLocator(subs=steps))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter("{x:,.10g}")
 

@@ -74,8 +74,9 @@ def plot(
             ax.set_yscale("log" if all(c.values[:, -1].mean() > 0 for c in cells) else "symlog")
             outliers.plain_log_ticks(ax.yaxis)
     usual = f"{'final ' * (x != 'step')}{literal(y)} (mean, 95% interval)"
+    usual += "\non a logarithmic scale" * bool(bad and x != "step")
     ax.set(xlabel=names.of(x), ylabel=names.of(y, usual))
-    ax.legend()
+    ax.legend(loc="upper left" if bad and x == "step" else None)  # the note is at the upper right
     return ax
 
 

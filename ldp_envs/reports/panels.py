@@ -169,6 +169,8 @@ class Panels:
         if not self.look.log_y and (bad := self._bad(bands)):
             others = [band for series, own in bands.items() if series not in bad for band in own]
             top = min(top, HEADROOM * _top(others, self.crowded))
+            lowest = min(float(mean.min()) for mean, _, _ in every)
+            bottom = min(self._limits(others, self.crowded, log=False)[0], lowest)
         self.curve_limits = bottom, top
 
     def _set_final_limits(self) -> None:
@@ -209,6 +211,8 @@ class Panels:
         top = _top(drawn, means_only) or 1.0
         if self.negative:  # as regret against the best fixed arm can be
             bottom = float((means if means_only else np.hstack([low for _, low, _ in drawn])).min())
+            if log:
+                return min(1.5 * bottom, 0.0), max(1.5 * top, 0.0)
             room = 0.05 * (top - bottom)
             return min(bottom - room, 0.0), max(top + room, 0.0)
         if not log:

@@ -9,7 +9,7 @@ from ldp_envs.store import Record
 
 NOT_PRIVATE = "These figures are not private: ε covers only what the agent saw."
 _SEEN = {  # what each trust model's guarantee is about, and whom it trusts
-    "local": ("any report from the user's device", ""),
+    "local": ("anything that the user's device sends", ""),
     "central": ("any output of the curator", ", though the curator sees the raw data"),
     "shuffle": ("any output of the shuffler", ", if the shuffler hides who sent what"),
     "secure": ("any sum that the servers learn", ", if they see nothing but the sums"),
@@ -39,7 +39,7 @@ def _meaning(record: Record) -> str:
     factor = f"exp(ε) = {round_up(math.exp(epsilon), digits=3):,g}" if epsilon < 13 else "exp(ε)"
     text = f"ε = {level_text(epsilon)}"
     if not math.isclose(epsilon, record.epsilon, rel_tol=1e-3):
-        text = f"a total of {text}"
+        text = f"the guarantee at ε = {record.epsilon:g} comes to {text} in all, which"
     data = record.protected.replace("each", "one", 1)
     text += (
         f" means that changing {data}{',' * (',' in data)} makes {seen} at most "

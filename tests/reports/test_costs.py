@@ -84,5 +84,7 @@ def test_epsilon_is_explained_for_the_guarantee_at_hand(cell):
     _, central = meanings([cell().record, other])
     for words in "(own)", "one row's reward", "2.72 times", "δ = 1e-06", "raw data", "ε is 3":
         assert words in central
+    reused = changed(cell(), guarantee_epsilon=4, total_epsilon=4).record
+    assert "at ε = 1 comes to ε = 4" in meanings([reused])[0] and "54.6" in meanings([reused])[0]
     assert "exp(ε) times" in meanings([cell(epsilon=1000).record])[0]
     assert "no privacy" in meanings([cell(epsilon=INF).record])[0]

@@ -117,6 +117,11 @@ def test_one_bad_agent_neither_flattens_the_others_nor_is_hidden(cell, least, sc
     assert final.get_ylim()[0] <= least and final.get_ylim()[1] > 5000
 
 
+def test_a_bad_agent_adds_no_room_below_negative_regret(cell):
+    env = panels_of([cell("bad", (5000, 5000)), cell("a", (9, 9)), cell("b", (-2, -2))])
+    assert -4 < env.curve_limits[0] < -2 and -4 < env.final_limits[0] < -2
+
+
 def test_the_page_and_the_overview_share_one_drawing(cell, monkeypatch):
     drawings, draw = [], panels.draw_over_time
     monkeypatch.setattr(panels, "draw_over_time", lambda *a: drawings.append(a) or draw(*a))
