@@ -105,7 +105,8 @@ def panels_by_env(cells: Sequence[Curves], look: Look) -> dict[str, Panels]:
 def for_screen(envs: dict[str, Panels]) -> dict[str, list[Picture]]:
     """Each env's sheets, all of one width. The overview and the page are both made of these."""
     most = max(len(_usual(env)) for env in envs.values())
-    columns = 2 if most in (2, 4) else 3
+    crowded = any(env.crowded for env in envs.values())  # the page shows a crowd's sheets whole
+    columns = 2 if crowded or most in (2, 4) else 3
     return {
         title: [picture(sheet) for sheet in _on_screen(env, columns, title)]
         for title, env in envs.items()
