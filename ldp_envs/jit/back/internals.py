@@ -51,7 +51,13 @@ class _Unfinished(codegen.JITCodeLibrary):
     codegen = SimpleNamespace(set_env=lambda name, environment: None)  # `set_cache` does it later
 
     def _optimize_functions(self, module: binding.ModuleRef) -> None:
+        """Lightly. That leaves a third of the instructions for each caller to take in."""
         module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                level = binding.create_pipeline_tuning_options(speed_level=1)
+                passes = binding.create_pass_builder(self._codegen._tm, level)
+                passes.getFunctionPassManager().run(function, passes)
 
     def _optimize_final_module(self) -> None:
         pass
