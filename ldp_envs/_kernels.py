@@ -17,7 +17,7 @@ import numpy as np
 from ldp_envs.jit import compiled
 
 _SPARSE = 3  # skipping zeros pays if at most one entry in so many is not zero
-_SHORT = 16  # entries, up to which plain loops beat vector instructions and a search for zeros
+_SHORT = 16  # entries, up to which a search for zeros does not pay
 
 
 @compiled
@@ -117,75 +117,80 @@ def colour(root: np.ndarray, z: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled
-def whiten(root: np.ndarray, z: np.ndarray) -> float:
-    """Replace z by R⁻ᵀz and give its length, √(zᵀM⁻¹z). `root` is the R of `cholesky`."""
-    squares = 0.0
-    for k in range(len(z)):
-        weight = z[k] / root[k, k]
-        if len(z) > _SHORT:
-            _add(z[_block(k) :], -weight, root[k, _block(k) :])
-        else:
-            for j in range(k + 1, len(z)):
-                z[j] -= weight * root[k, j]
-        z[k], squares = weight, squares + weight * weight
-    return math.sqrt(squares)
+def cholesky(triangle: np.ndarray, ridge: float, weight: float, lower: np.ndarray) -> bool:
+    """Write into `lower` the lower triangular L of LLᵀ = M + ridge·I, with its diagonal inverted.
 
-
-@compiled
-def solve(root: np.ndarray, z: np.ndarray) -> None:
-    """Replace z by M⁻¹z. `root` is the R of `cholesky`."""
-    whiten(root, z)
-    for k in range(len(z) - 1, -1, -1):
-        row, known, rest = root[k, k + 1 :], z[k + 1 :], z[k]
-        for j in range(len(row)):
-            rest -= row[j] * known[j]
-        z[k] = rest / root[k, k]
-
-
-@compiled
-def cholesky(triangle: np.ndarray, ridge: float, stretch: float, root: np.ndarray) -> bool:
-    """Fill `root`, which starts as zeros, with the upper triangular R of RᵀR = M + ridge·I.
-
-    `triangle` is M's lower half, row after row, with the entries off the diagonal times `stretch`.
-    It gives whether the sum is positive definite. A direction in which it is not counts as 0.
+    That spares `whiten` and `solve` their divisions. `triangle` is M's lower half, row after row,
+    but for a factor of `weight` off the diagonal. It gives whether the sum is positive definite.
+    A direction in which it is not counts as 0.
     """
-    definite, shrink = True, 1 / stretch
-    for i in range(len(root)):
-        given = triangle[i * (i + 1) // 2 :]
+    definite, size = True, len(lower)
+    for i in range(size):
+        given, row = triangle[i * (i + 1) // 2 :], lower[i]
         for j in range(i):
-            root[j, i] = given[j] * shrink
-        root[i, i] = given[i] + ridge
-    for k in range(len(root)):
-        if len(root) > _SHORT:
-            _subtract_rows_above(root, k)
-        else:
-            for j in range(k, len(root)):
-                rest = root[k, j]
-                for i in range(k):
-                    rest -= root[i, k] * root[i, j]
-                root[k, j] = rest
-        pivot = root[k, k]
+            row[j] = given[j] * weight
+        row[i] = given[i] + ridge
+    for k in range(size):
+        pivot = _remainder(lower, k, k)
         definite = definite and pivot > 0
-        scale = 1 / math.sqrt(pivot) if pivot > 0 else 0.0
-        row = root[k, k:]
-        for j in range(len(row)):
-            row[j] = row[j] * scale if pivot > 0 else 0.0
+        lower[k, k] = scale = 1 / math.sqrt(pivot) if pivot > 0 else 0.0
+        in_fours = size - (size - k - 1) % 4
+        for i in range(k + 1, in_fours, 4):
+            _finish_four(lower, i, k, scale)
+        for i in range(in_fours, size):
+            lower[i, k] = _remainder(lower, i, k) * scale
     return definite
 
 
 @compiled
-def _subtract_rows_above(root: np.ndarray, k: int) -> None:
-    """Take from row k each row above it, times that row's entry k. Four at once save on writing."""
-    start, in_fours = _block(k), k - k % 4
-    row = root[k, start:]
-    for i in range(0, in_fours, 4):
-        a, b, c, d = root[i, start:], root[i + 1, start:], root[i + 2, start:], root[i + 3, start:]
-        ak, bk, ck, dk = root[i, k], root[i + 1, k], root[i + 2, k], root[i + 3, k]
-        for j in range(len(row)):
-            row[j] -= ak * a[j] + bk * b[j] + ck * c[j] + dk * d[j]
-    for i in range(in_fours, k):
-        _add(row, -root[i, k], root[i, start:])
-    row[: k - start] = 0.0
+def whiten(lower: np.ndarray, z: np.ndarray) -> float:
+    """Replace z by L⁻¹z and give its length, √(zᵀM⁻¹z). `lower` is from `cholesky`."""
+    squares = 0.0
+    for i in range(len(z)):
+        rest = z[i]
+        for j in range(i):
+            rest -= lower[i, j] * z[j]
+        z[i] = rest * lower[i, i]
+        squares += z[i] * z[i]
+    return math.sqrt(squares)
+
+
+@compiled
+def solve(lower: np.ndarray, z: np.ndarray) -> None:
+    """Replace z by M⁻¹z. `lower` is from `cholesky`."""
+    whiten(lower, z)
+    for i in range(len(z) - 1, -1, -1):
+        z[i] = known = z[i] * lower[i, i]
+        for j in range(i):
+            z[j] -= known * lower[i, j]
+
+
+@compiled
+def write_root(triangle: np.ndarray, root: np.ndarray) -> None:
+    """Fill `root` with the root of M, which is the transpose of its L."""
+    cholesky(triangle, 0.0, 1.0, root)
+    for i in range(len(root)):
+        root[i, i] = 1 / root[i, i] if root[i, i] else 0.0
+        for j in range(i):
+            root[j, i], root[i, j] = root[i, j], 0.0
+
+
+def _remainder(lower: np.ndarray, i: int, k: int) -> float:
+    """Entry (i, k), less the dot of rows i and k up to that column."""
+    rest = lower[i, k]
+    for j in range(k):
+        rest -= lower[i, j] * lower[k, j]
+    return float(rest)
+
+
+def _finish_four(lower: np.ndarray, i: int, k: int, scale: float) -> None:
+    """Put the scaled `_remainder` into column k of four rows from i on. Row k is read once."""
+    row, a, b, c, d = lower[k], lower[i], lower[i + 1], lower[i + 2], lower[i + 3]
+    ak, bk, ck, dk = a[k], b[k], c[k], d[k]
+    for j in range(k):
+        ak, bk = ak - a[j] * row[j], bk - b[j] * row[j]
+        ck, dk = ck - c[j] * row[j], dk - d[j] * row[j]
+    a[k], b[k], c[k], d[k] = ak * scale, bk * scale, ck * scale, dk * scale
 
 
 def _block(k: int) -> int:

@@ -60,7 +60,7 @@ class Ridge:
         That takes O(d³) steps, or O(d²) if the last draw was from the same model.
         """
         if self._rooted != model:
-            _kernels.cholesky(self.inverses[model], 0.0, 1.0, self._root)
+            _kernels.write_root(self.inverses[model], self._root)
             self._rooted = model
         normals = self.direction
         for i in range(len(normals)):

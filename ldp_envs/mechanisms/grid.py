@@ -85,6 +85,7 @@ class GridNoise:
         self.deviation = self.scale if self.gaussian else math.sqrt(2) * self.scale
         self._width = 2.0 ** (math.frexp(self.scale)[1] - 1 - _CELL_BITS)  # of a cell
         self._per_unit, self._cells = 1 / self._width, self.scale / self._width
+        self._largest = 1e308 * min(self._width, 1.0)  # a value whose place in cells is finite
         if not self.scale:
             self._shift = 0.0  # there is nothing to protect, so sums keep every bit
 
@@ -113,19 +114,34 @@ class GridNoise:
         place = _one_number(value) * self._per_unit
         if not math.isfinite(place):
             raise ValueError("cannot privatise NaN or infinity; nothing was released")
-        whole = _floor(place)
         if self.gaussian:
-            cell = _floor(place - whole + (0.5 + self._cells * _draw_normal(rng)))
-        else:
-            cell = _draw_laplace_cell(place - whole + 0.5, self._cells, rng)
+            return self._add_normal(float(value), _draw_normal(rng))
+        whole = _floor(place)
+        cell = _draw_laplace_cell(place - whole + 0.5, self._cells, rng)
         return (whole + cell) * self._width if self.scale else float(value)
 
     def add_to_each(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A new flat array, in which each entry has noise of its own."""
         noisy = np.empty(len(values))
-        for i in range(len(values)):
-            noisy[i] = self.add(values[i], rng)
+        self.add_into(values, rng, noisy)
         return noisy
+
+    def add_into(self, values: np.ndarray, rng: np.random.Generator, out: np.ndarray) -> None:
+        """Like `add_to_each`, but it fills `out`, which must share no memory with `values`."""
+        if self.gaussian and all_within(values, self._largest):
+            for i in range(len(values)):  # apart from the draws, the rounding is done in vectors
+                out[i] = _draw_normal(rng)
+            for i in range(len(values)):
+                out[i] = self._add_normal(float(values[i]), out[i])
+        else:
+            for i in range(len(values)):
+                out[i] = self.add(values[i], rng)
+
+    def _add_normal(self, value: float, draw: float) -> float:
+        place = value * self._per_unit
+        whole = _floor(place)
+        cell = _floor(place - whole + (0.5 + self._cells * draw))
+        return (whole + cell) * self._width if self.scale else value
 
     def __repr__(self) -> str:
         return f"GridNoise({'sigma' if self.gaussian else 'scale'}={self.scale!r})"
@@ -139,6 +155,14 @@ def shift_for(largest_sum: float) -> float:
 def summable(value: float, shift: float) -> float:
     """The nearest multiple of the last place of `shift`. The order of the sums matters."""
     return (float(value) + shift) - shift
+
+
+def all_within(values: np.ndarray, limit: float) -> bool:
+    """Whether no entry is NaN or beyond ±`limit`."""
+    within = True
+    for i in range(len(values)):
+        within &= abs(_one_number(values[i])) <= limit
+    return within
 
 
 def draw_exponential(rng: np.random.Generator) -> float:

@@ -18,7 +18,7 @@ from ldp_envs.checks import MAX_HORIZON, check_bounds, check_count, check_number
 from ldp_envs.core.streams import make_rng
 from ldp_envs.jit import compiled, compiles_as
 from ldp_envs.mechanisms.base import OTHER_MECHANISMS, Mechanism, as_numbers
-from ldp_envs.mechanisms.grid import GridNoise
+from ldp_envs.mechanisms.grid import GridNoise, all_within
 
 
 def tree_levels(horizon: int) -> int:
@@ -53,6 +53,7 @@ class NoisyTree:
         )
         self.n_items = 0
         self.exact, self.total = np.zeros(size), np.zeros(size)
+        self._block = np.zeros(size)  # the exact sum of the newest block
         # Row j is of the j largest blocks now in use: their sum, and the sum of their releases.
         self._sums, self._released = np.zeros((2, tree_levels(horizon) + 1, size))
 
@@ -60,18 +61,21 @@ class NoisyTree:
         """Add one item, and bring `total` up to date."""
         if self.n_items == self.horizon:
             raise ValueError("the tree counter has reached its horizon; build a new one")
-        for i in range(len(item)):
-            if self.scale and not abs(item[i]) <= self._limit:
-                raise ValueError("an entry is NaN or beyond ±largest; clip it, or raise largest")
+        if self.scale and not all_within(item, self._limit):
+            raise ValueError("an entry is NaN or beyond ±largest; clip it, or raise largest")
         self.n_items += 1
         blocks, rest = 0, self.n_items
         while rest:
             blocks, rest = blocks + 1, rest & (rest - 1)
         # Only the smallest block is new. It ends at this item.
+        sums, larger_sums = self._sums[blocks], self._sums[blocks - 1]
         for i in range(len(item)):
-            self._sums[blocks, i] = self.exact[i] = self.exact[i] + self._noise.summable(item[i])
-            block = self._noise.add(self.exact[i] - self._sums[blocks - 1, i], rng)
-            self._released[blocks, i] = self.total[i] = self._released[blocks - 1, i] + block
+            sums[i] = self.exact[i] = self.exact[i] + self._noise.summable(item[i])
+            self._block[i] = sums[i] - larger_sums[i]
+        released, larger_released = self._released[blocks], self._released[blocks - 1]
+        self._noise.add_into(self._block, rng, released)
+        for i in range(len(item)):
+            released[i] = self.total[i] = larger_released[i] + released[i]
 
 
 def _count_one(self: "TreeCounter", value: float, rng: np.random.Generator) -> float:

@@ -54,9 +54,10 @@ def test_a_root_and_its_solves_agree_with_numpy(dim):
     xs, b = rng.standard_normal((dim + 2, dim)), rng.standard_normal(dim)
     matrix, root = xs.T @ xs + 0.5 * np.eye(dim), np.zeros((dim, dim))
     triangle = (xs.T @ xs * (3 - 2 * np.eye(dim)))[np.tril_indices(dim)]
-    assert not _kernels.cholesky(-triangle, 0.0, 3.0, root)  # and it leaves nothing behind
-    assert _kernels.cholesky(triangle, 0.5, 3.0, root)
-    assert_allclose(root, np.linalg.cholesky(matrix).T, atol=1e-10)
+    assert not _kernels.cholesky(-triangle, 0.0, 1 / 3, root)  # and it leaves nothing behind
+    assert _kernels.cholesky(triangle, 0.5, 1 / 3, root)
+    lower = np.linalg.cholesky(matrix)
+    assert_allclose(root, np.tril(lower, -1) + np.diag(1 / lower.diagonal()), atol=1e-10)
     expected = np.linalg.solve(matrix, b)
     assert _kernels.whiten(root, b.copy()) ** 2 == pytest.approx(b @ expected, rel=1e-10)
     _kernels.solve(root, b)

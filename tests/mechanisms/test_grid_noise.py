@@ -298,3 +298,16 @@ class NoisyLeader:
 def test_a_users_compiled_agent_gets_the_same_releases(delta):
     play = partial(ldp_envs.evaluate, raw(), partial(NoisyLeader, delta=delta), 2, workers=1)
     assert play(engine="compiled").regret.tolist() == play(engine="python").regret.tolist()
+
+
+@pytest.mark.parametrize("settings", [{"sigma": 0.3}, {"sigma": 0.0}, {"scale": 0.3}])
+def test_an_array_gets_the_releases_that_its_entries_would_get_in_turn(settings):
+    noise, values = GridNoise(**settings), np.linspace(-1e6, 1e6, 37, dtype=np.float32) / 7
+    rng = np.random.default_rng(0)
+    in_turn = [noise.add(value, rng) for value in values]
+    assert noise.add_to_each(values, np.random.default_rng(0)).tolist() == in_turn
+    for beyond in math.nan, math.inf, 1.7e308:  # the last has no finite place on the grid
+        with pytest.raises(ValueError, match="nothing was released"):
+            noise.add_to_each(np.array([0.0, beyond]), rng)
+    with pytest.raises(TypeError, match="flat array"):
+        noise.add_to_each(np.zeros((2, 2)), rng)

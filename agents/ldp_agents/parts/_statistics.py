@@ -44,7 +44,7 @@ class NoisyModel:
 
     def __init__(self, n_models: int, dim: int, width: float) -> None:
         self.thetas, self.width = np.zeros((n_models, dim)), float(width)
-        self.roots = np.tile(np.eye(dim), (n_models, 1, 1))  # triangular, with rootᵀ·root = V
+        self.roots = np.tile(np.eye(dim), (n_models, 1, 1))  # each V, as `cholesky` factors it
         self.trial = np.zeros((dim, dim))
 
     def refit(self, sums: np.ndarray, ridge: float, width: float) -> None:
@@ -53,7 +53,7 @@ class NoisyModel:
         size = len(sums) // len(self.thetas)
         for model in range(len(self.thetas)):
             own = sums[model * size : (model + 1) * size]
-            if cholesky(own, ridge, _ROOT_TWO, self.trial):
+            if cholesky(own, ridge, 1 / _ROOT_TWO, self.trial):
                 root, theta = self.roots[model], self.thetas[model]
                 copy_into(root.ravel(), self.trial.ravel())
                 copy_into(theta, own[size - len(theta) :])
@@ -71,6 +71,7 @@ class StatisticsDevice:
         self.user, self.rng = UserData(agent.n_arms, agent.feedback), agent.rng
         self.size, self.sigma = statistics_size(agent), sigma
         self._noise, self.scores = GridNoise(sigma=sigma), np.zeros(agent.n_arms)
+        self._exact = np.zeros(self.size)
 
     def pick_arm(self, model: NoisyModel, obs: np.ndarray) -> int:
         """The arm with the largest θ·x + β·√(xᵀV⁻¹x)."""
@@ -101,6 +102,5 @@ class StatisticsDevice:
         self, model: NoisyModel, obs: np.ndarray, action: int, reward: float, out: np.ndarray
     ) -> None:
         """Write one user's noisy statistics into `out`, which is all that leaves the device."""
-        self.write_exact(obs, action, reward, out)
-        for i in range(len(out)):
-            out[i] = self._noise.add(out[i], self.rng)
+        self.write_exact(obs, action, reward, self._exact)
+        self._noise.add_into(self._exact, self.rng, out)
