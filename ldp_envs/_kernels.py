@@ -117,80 +117,83 @@ def colour(root: np.ndarray, z: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled
-def cholesky(triangle: np.ndarray, ridge: float, weight: float, lower: np.ndarray) -> bool:
-    """Write into `lower` the lower triangular L of LLᵀ = M + ridge·I, with its diagonal inverted.
+def factorise(triangle: np.ndarray, ridge: float, weight: float, factors: np.ndarray) -> bool:
+    """Write M + ridge·I as LDLᵀ, and say whether it is positive definite.
 
-    That spares `whiten` and `solve` their divisions. `triangle` is M's lower half, row after row,
-    but for a factor of `weight` off the diagonal. It gives whether the sum is positive definite.
-    A direction in which it is not counts as 0.
+    `triangle` is M's lower half, row after row, but for a factor of `weight` off the diagonal.
+    L is triangular, with ones on its diagonal, and D is diagonal. The square `factors` gets L below
+    its diagonal, and D⁻¹ as its first row, with 0 for an entry of D that is not positive.
     """
-    definite, size = True, len(lower)
+    definite, size, inverses = True, len(factors), factors[0]
     for i in range(size):
-        given, row = triangle[i * (i + 1) // 2 :], lower[i]
+        given, row = triangle[i * (i + 1) // 2 :], factors[i]
         for j in range(i):
             row[j] = given[j] * weight
         row[i] = given[i] + ridge
-    for k in range(size):
-        pivot = _remainder(lower, k, k)
+    for k in range(size):  # row k goes from LD to L, and the column below it from M to LD
+        row, pivot = factors[k], factors[k, k]
+        for j in range(k):
+            row[j], pivot = row[j] * inverses[j], pivot - row[j] * inverses[j] * row[j]
         definite = definite and pivot > 0
-        lower[k, k] = scale = 1 / math.sqrt(pivot) if pivot > 0 else 0.0
+        inverses[k] = 1 / pivot if pivot > 0 else 0.0
         in_fours = size - (size - k - 1) % 4
         for i in range(k + 1, in_fours, 4):
-            _finish_four(lower, i, k, scale)
+            _reduce_four(factors[i], factors[i + 1], factors[i + 2], factors[i + 3], row, k)
         for i in range(in_fours, size):
-            lower[i, k] = _remainder(lower, i, k) * scale
+            _reduce(factors[i], row, k)
     return definite
 
 
 @compiled
-def whiten(lower: np.ndarray, z: np.ndarray) -> float:
-    """Replace z by L⁻¹z and give its length, √(zᵀM⁻¹z). `lower` is from `cholesky`."""
+def inverse_norm(factors: np.ndarray, z: np.ndarray) -> float:
+    """√(zᵀM⁻¹z), given what `factorise` wrote. It spoils z."""
     squares = 0.0
     for i in range(len(z)):
-        rest = z[i]
-        for j in range(i):
-            rest -= lower[i, j] * z[j]
-        z[i] = rest * lower[i, i]
-        squares += z[i] * z[i]
-    return math.sqrt(squares)
+        _reduce(z, factors[i], i)
+        squares += z[i] * z[i] * factors[0, i]
+    return math.sqrt(max(squares, 0.0))
 
 
 @compiled
-def solve(lower: np.ndarray, z: np.ndarray) -> None:
-    """Replace z by M⁻¹z. `lower` is from `cholesky`."""
-    whiten(lower, z)
-    for i in range(len(z) - 1, -1, -1):
-        z[i] = known = z[i] * lower[i, i]
+def solve(factors: np.ndarray, z: np.ndarray) -> None:
+    """Replace z by M⁻¹z, given what `factorise` wrote."""
+    for i in range(len(z)):
+        _reduce(z, factors[i], i)
+    for i in range(len(z)):
+        z[i] *= factors[0, i]
+    for i in range(len(z) - 1, 0, -1):
+        known = z[i]
         for j in range(i):
-            z[j] -= known * lower[i, j]
+            z[j] -= known * factors[i, j]
 
 
 @compiled
 def write_root(triangle: np.ndarray, root: np.ndarray) -> None:
-    """Fill `root` with the root of M, which is the transpose of its L."""
-    cholesky(triangle, 0.0, 1.0, root)
-    for i in range(len(root)):
-        root[i, i] = 1 / root[i, i] if root[i, i] else 0.0
-        for j in range(i):
-            root[j, i], root[i, j] = root[i, j], 0.0
+    """Fill `root` with the root of M, which is √D·Lᵀ."""
+    factorise(triangle, 0.0, 1.0, root)
+    for k in range(len(root) - 1, -1, -1):  # the first row holds D⁻¹ until the end
+        root[k, k] = scale = 1 / math.sqrt(root[0, k]) if root[0, k] else 0.0
+        for j in range(k + 1, len(root)):
+            root[k, j], root[j, k] = scale * root[j, k], 0.0
 
 
-def _remainder(lower: np.ndarray, i: int, k: int) -> float:
-    """Entry (i, k), less the dot of rows i and k up to that column."""
-    rest = lower[i, k]
+def _reduce(a: np.ndarray, row: np.ndarray, k: int) -> None:
+    """Take from a[k] the dot of the first k entries of `a` and `row`."""
+    rest = a[k]
     for j in range(k):
-        rest -= lower[i, j] * lower[k, j]
-    return float(rest)
+        rest -= a[j] * row[j]
+    a[k] = rest
 
 
-def _finish_four(lower: np.ndarray, i: int, k: int, scale: float) -> None:
-    """Put the scaled `_remainder` into column k of four rows from i on. Row k is read once."""
-    row, a, b, c, d = lower[k], lower[i], lower[i + 1], lower[i + 2], lower[i + 3]
+def _reduce_four(
+    a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray, row: np.ndarray, k: int
+) -> None:
+    """`_reduce` four at once, so that `row` is read once."""
     ak, bk, ck, dk = a[k], b[k], c[k], d[k]
     for j in range(k):
         ak, bk = ak - a[j] * row[j], bk - b[j] * row[j]
         ck, dk = ck - c[j] * row[j], dk - d[j] * row[j]
-    a[k], b[k], c[k], d[k] = ak * scale, bk * scale, ck * scale, dk * scale
+    a[k], b[k], c[k], d[k] = ak, bk, ck, dk
 
 
 def _block(k: int) -> int:

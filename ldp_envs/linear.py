@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ldp_envs import _kernels
-from ldp_envs._kernels import cholesky, solve, whiten
+from ldp_envs._kernels import factorise, inverse_norm, solve
 from ldp_envs.jit import compiled
 
-__all__ = ["Ridge", "cholesky", "solve", "whiten"]
+__all__ = ["Ridge", "factorise", "inverse_norm", "solve"]
 
 
 @compiled

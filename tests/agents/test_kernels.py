@@ -49,18 +49,18 @@ def test_ridge_agrees_with_numpy(dim, n_models, n_rows):
 
 
 @pytest.mark.parametrize("dim", DIMS)
-def test_a_root_and_its_solves_agree_with_numpy(dim):
+def test_factors_and_their_solves_agree_with_numpy(dim):
     rng = np.random.default_rng(dim)
     xs, b = rng.standard_normal((dim + 2, dim)), rng.standard_normal(dim)
-    matrix, root = xs.T @ xs + 0.5 * np.eye(dim), np.zeros((dim, dim))
+    matrix, factors = xs.T @ xs + 0.5 * np.eye(dim), np.zeros((dim, dim))
     triangle = (xs.T @ xs * (3 - 2 * np.eye(dim)))[np.tril_indices(dim)]
-    assert not _kernels.cholesky(-triangle, 0.0, 1 / 3, root)  # and it leaves nothing behind
-    assert _kernels.cholesky(triangle, 0.5, 1 / 3, root)
-    lower = np.linalg.cholesky(matrix)
-    assert_allclose(root, np.tril(lower, -1) + np.diag(1 / lower.diagonal()), atol=1e-10)
+    assert not _kernels.factorise(-triangle, 0.0, 1 / 3, factors)  # and it leaves nothing behind
+    assert _kernels.factorise(triangle, 0.5, 1 / 3, factors)
+    lower = np.tril(factors, -1) + np.eye(dim)
+    assert_allclose(lower / factors[0] @ lower.T, matrix, atol=1e-10)
     expected = np.linalg.solve(matrix, b)
-    assert _kernels.whiten(root, b.copy()) ** 2 == pytest.approx(b @ expected, rel=1e-10)
-    _kernels.solve(root, b)
+    assert _kernels.inverse_norm(factors, b.copy()) ** 2 == pytest.approx(b @ expected, rel=1e-10)
+    _kernels.solve(factors, b)
     assert_allclose(b, expected, atol=1e-10)
 
 

@@ -38,7 +38,7 @@ def test_a_model_that_lacks_an_arm_fails_for_all_users_alike(arm):
 def test_a_statistics_device_picks_an_arm_under_any_model(value):
     agent = LocalLinUCB(linear(), seed=0, delta=1e-5)
     model = agent.server.estimate
-    model.thetas[:], model.roots[1], model.width = value, value, 1e308
+    model.thetas[:], model.factors[1], model.width = value, value, 1e308
     assert {agent.device.pick_arm(model, x) for x in USERS} <= {0, 1}
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from ldp_agents.parts._private import PrivateContextAgent, UserData
 from ldp_agents.parts._vectors import argmax, copy_into, dot
 from ldp_envs import compiled
-from ldp_envs.linear import cholesky, solve, whiten
+from ldp_envs.linear import factorise, inverse_norm, solve
 from ldp_envs.mechanisms import GridNoise
 
 SENSITIVITY = math.sqrt(4.5)
@@ -44,7 +44,8 @@ class NoisyModel:
 
     def __init__(self, n_models: int, dim: int, width: float) -> None:
         self.thetas, self.width = np.zeros((n_models, dim)), float(width)
-        self.roots = np.tile(np.eye(dim), (n_models, 1, 1))  # each V, as `cholesky` factors it
+        self.factors = np.zeros((n_models, dim, dim))  # each V, as `factorise` writes it
+        self.factors[:, 0] = 1.0  # V = I
         self.trial = np.zeros((dim, dim))
 
     def refit(self, sums: np.ndarray, ridge: float, width: float) -> None:
@@ -53,11 +54,11 @@ class NoisyModel:
         size = len(sums) // len(self.thetas)
         for model in range(len(self.thetas)):
             own = sums[model * size : (model + 1) * size]
-            if cholesky(own, ridge, 1 / _ROOT_TWO, self.trial):
-                root, theta = self.roots[model], self.thetas[model]
-                copy_into(root.ravel(), self.trial.ravel())
+            if factorise(own, ridge, 1 / _ROOT_TWO, self.trial):
+                factors, theta = self.factors[model], self.thetas[model]
+                copy_into(factors.ravel(), self.trial.ravel())
                 copy_into(theta, own[size - len(theta) :])
-                solve(root, theta)
+                solve(factors, theta)
 
 
 @compiled
@@ -83,7 +84,7 @@ class StatisticsDevice:
                 self.scores[arm] = dot(model.thetas[which], x)
                 if model.width > 0:
                     copy_into(spare, x)
-                    self.scores[arm] += model.width * whiten(model.roots[which], spare)
+                    self.scores[arm] += model.width * inverse_norm(model.factors[which], spare)
         return argmax(self.scores, self.rng)
 
     def write_exact(self, obs: np.ndarray, action: int, reward: float, out: np.ndarray) -> None:
