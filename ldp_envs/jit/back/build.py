@@ -28,7 +28,8 @@ class MachineCode(NamedTuple):
     def bind(
         self, subjects: Sequence[object], outer: Memory | None = None, apart: bool = False
     ) -> tuple[Callable[..., object], Memory]:
-        stops.take_note()  # of an earlier error that nobody explained, which would hide the next
+        if self.parts[0].checked:  # only users' code leaves notes
+            stops.take_note()  # of an earlier error that nobody explained; it would hide the next
         memory = Memory(outer, apart)
         call = functools.partial(self.entry, *map(memory.address, subjects, self.parts))
         vars(call)["memory"] = memory  # so that the addresses last as long as the call

@@ -197,8 +197,8 @@ def _changing_numbers(part: Part) -> _Reading | None:
 
 def _has_same_code(subject: object, part: Part) -> bool:
     own = getattr(subject, "__dict__", {})
-    for name in part.members:  # it may be a lambda in an attribute
-        if name in own and translate(own[name]).digest != part.members[name].digest:
+    for name in part.members.keys() & own.keys():  # it may be a lambda in an attribute
+        if translate(own[name]).digest != part.members[name].digest:
             return False
     return type(subject).__name__ == part.name.rpartition("_")[0]
 
