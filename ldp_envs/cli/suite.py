@@ -23,8 +23,8 @@ def suite(
     version: Annotated[
         int | None,
         typer.Option(
-            help="2 measures exploration, on 6 long tasks; 1 has 13 short ones. "
-            "By default that of --tasks, or else 2."
+            help="2 measures exploration, on 6 long tasks; 1 has 13 short ones; "
+            "3 is the homework's. By default that of --tasks, or else 2."
         ),
     ] = None,
     tasks: Annotated[

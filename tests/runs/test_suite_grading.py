@@ -120,7 +120,7 @@ def test_a_notebook_shows_a_table_in_which_users_text_stays_text():
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
-        (["--version", "3"], "version must be"),
+        (["--version", "4"], "version must be"),
         (["--tasks", "rival", "--version", "1"], "belongs to version 2, not 1"),
         (["--tasks", "rival,open"], "play them in two runs"),
         (["--seeds", "0"], "seeds must be"),

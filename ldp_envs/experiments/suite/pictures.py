@@ -19,13 +19,14 @@ _BEST, _GREEDY = "best reference agent", "best greedy rule"
 
 def draw_scorecard(card: Scorecard) -> bytes:
     """A line for each task: the agent, the best reference agent and the best greedy rule."""
-    with _style.figure(5.4, 1.5 + (0.36 if card.version == 1 else 0.5) * len(card.rows)) as figure:
+    has_greedy = bool(card.rows[0].greedy)
+    with _style.figure(5.4, 1.5 + (0.5 if has_greedy else 0.36) * len(card.rows)) as figure:
         axes = figure.subplots()
-        shift = -0.15 if card.version == 1 else -0.22
+        shift = -0.22 if has_greedy else -0.15
         # The space keeps a name such as _Agent in the legend.
         _draw_rows(axes, card.rows, shift, f" {_style.literal(card.agent, 26)}")
         for label, colour, marker, found, height in (
-            (_BEST, _style.GREY, "D", [row.best for row in card.rows], 0.15 * (card.version == 1)),
+            (_BEST, _style.GREY, "D", [row.best for row in card.rows], 0.0 if has_greedy else 0.15),
             (_GREEDY, _style.ORANGE, "s", [row.greedy for row in card.rows], -shift),
         ):
             if scores := [earned for _, earned in filter(None, found)]:

@@ -33,7 +33,7 @@ class StoredAgent(TypedDict):
 class StoredTask(TypedDict):
     uniform: list[float]  # each seed's regret
     agents: dict[str, StoredAgent]
-    greedy: NotRequired[dict[str, StoredAgent]]  # from version 2
+    greedy: NotRequired[dict[str, StoredAgent]]  # in version 2
     probe: NotRequired[float]  # from version 2
 
 
@@ -68,7 +68,7 @@ def reference_scores(task: Task) -> dict[str, Score]:
 
 
 def greedy_scores(task: Task) -> dict[str, Score]:
-    """The score of each tuned greedy rule, best first. Version 1 has none."""
+    """The score of each tuned greedy rule, best first. Only version 2 has any."""
     return _ranked(stored(task.version)[task.name].get("greedy", {}))
 
 

@@ -47,8 +47,8 @@ def run_suite(
     Args:
         agent: A name, a class, a factory or a model's file, as in `evaluate`.
         tasks: Their names, as a list or as one text with commas.
-        version: 1 for short and varied tasks, or 2 for long ones that need exploration.
-            By default it is that of the named tasks, or 2 if none is named.
+        version: 1 for short and varied tasks, 2 for long ones that need exploration, or 3 for the
+            homework's. By default it is that of the named tasks, or 2 if none is named.
         seeds: How many instances of each task to play, in place of the task's own number.
         seed: A secret whole number that draws fresh instances.
         observation: For the tasks on `PrivateBandit-v0`. It changes no instance and no reward.

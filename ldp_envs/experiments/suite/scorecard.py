@@ -62,7 +62,7 @@ class TaskScore:
 
     @property
     def greedy(self) -> tuple[str, Score] | None:
-        """The name and score of the best tuned greedy rule, or None in version 1."""
+        """The name and score of the best tuned greedy rule, or None outside version 2."""
         return self.yardstick.greedy
 
 
@@ -133,7 +133,7 @@ class Scorecard:
                 rows[-1] += [str(earned), name]
         means = [cell for _, mean, _ in self.marks() for cell in (f"{mean:z.2f}", "")]
         rows.append(["(mean)", "", f"{self.mean_score:z.2f}", *means])
-        return Table(header + ["best greedy", "by"] * (self.version > 1), rows)
+        return Table(header + ["best greedy", "by"] * bool(self.rows[0].greedy), rows)
 
     def marks(self) -> list[tuple[str, float, list[Score]]]:
         """`(name, mean score, each task's score)` for what the agent is measured against."""

@@ -1,7 +1,8 @@
 """The tasks. They are frozen: any change to one, or to its dynamics, needs a new version.
 
 Every seed draws a new instance, so no arm is worth memorising. Version 1 is short and varied.
-Version 2 is long, since greedy play loses to exploration only over many steps.
+Version 2 is long, since greedy play loses to exploration only over many steps. Version 3, the
+homework's, is one problem at three levels of privacy, which no single exploration bonus suits.
 """
 
 import math
@@ -92,6 +93,13 @@ def _crowd(name: str, epsilon: float, diversity: float) -> Task:
     return replace(task, version=2)
 
 
+def _curator(epsilon: float) -> Task:
+    """These differ in ε alone, so only an agent that heeds the noise can tell them apart."""
+    own = {"n_arms": 10, "trust": "central"}
+    task = _task(f"curator-{epsilon}", "10 arms, batches", "Bandit", epsilon, 100_000, 500, **own)
+    return replace(task, version=3)
+
+
 VERSIONS = {
     1: TASKS,
     2: (
@@ -102,10 +110,11 @@ VERSIONS = {
         _crowd("crowd", math.inf, 0.45),
         _crowd("crowd-local", 2, 0.3),
     ),
+    3: (_curator(1), _curator(0.1), _curator(0.01)),
 }
 
 _EVERY_TASK = Registry[Task]("task")
-for _each in (*VERSIONS[2], *VERSIONS[1]):
+for _each in (*VERSIONS[2], *VERSIONS[1], *VERSIONS[3]):
     _EVERY_TASK.add(_each.name, _each)
 
 
