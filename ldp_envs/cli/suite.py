@@ -86,3 +86,5 @@ def _print(scores: Scorecard | Ranking) -> None:
         console.out.print("Nearly greedy play scores well here; --version 2 measures exploration.")
     for status, names, reason in scores.problems():
         console.out.print(f"{status} {names}: {reason}")
+    if any(reason.startswith("timed out") for *_, reason in scores.problems()):
+        console.out.print("An agent is slow unless it is marked @ldp_envs.compiled, and compiles.")

@@ -1,6 +1,7 @@
 """Many agents on the suite: ranks, secret seeds, time limits and resuming."""
 
 import sys
+import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -133,3 +134,19 @@ def test_a_notebook_shows_a_table_in_which_users_text_stays_text():
 def test_bad_options_stop_before_any_task(args, cause, hand_in, capsys):
     assert main(["suite", "--agent", "ucb", *args]) == 2
     assert cause in capsys.readouterr().err and not Path("results").exists()
+
+
+@pytest.mark.slow
+def test_a_warning_outlives_the_time_limit(tmp_path, capsys):
+    (tmp_path / "stuck.py").write_text(
+        "import time, warnings\n"
+        "def Agent(env, seed):\n"
+        "    warnings.warn('why it is slow')\n"
+        "    time.sleep(600)\n"
+    )
+    agent = f"{tmp_path / 'stuck.py'}:Agent"
+    options = ["--tasks", "open", "--timeout", "3", "--out", str(tmp_path / "out")]
+    with warnings.catch_warnings(action="default"):
+        assert main(["suite", "--agent", agent, *options]) == 1
+    printed = capsys.readouterr()
+    assert "why it is slow" in printed.err and "@ldp_envs.compiled" in printed.out

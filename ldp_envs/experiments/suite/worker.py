@@ -2,8 +2,10 @@
 
 import importlib
 import pickle
+import tempfile
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from ldp_envs.usercode import portable
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from joblib.externals.loky import ProcessPoolExecutor
 
 T = TypeVar("T")
+_END = "\0"  # of a warning, which may have several lines
 
 
 class StoppedError(Exception):
@@ -33,18 +36,20 @@ class Worker:
         if self._pool is None:
             self._pool = loky.ProcessPoolExecutor(1)
             self._pool.submit(_import_the_suite).result()  # starting up is not the agent's time
-        try:
-            value, heard = self._pool.submit(_unpack, portable(function, *args)).result(
-                self.timeout
-            )
-        except (loky.TimeoutError, loky.BrokenProcessPool) as error:
-            self.close()
-            if isinstance(error, loky.TimeoutError):
-                raise StoppedError(f"timed out after {self.timeout:g} s") from None
-            raise StoppedError("the agent's process crashed or was killed") from None
-        for message in heard:
-            warnings.warn(message, stacklevel=2)
-        return value
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "warnings")
+            log.touch()
+            try:
+                job = self._pool.submit(_unpack, portable(function, *args), log)
+                return job.result(self.timeout)
+            except (loky.TimeoutError, loky.BrokenProcessPool) as error:
+                self.close()
+                if isinstance(error, loky.TimeoutError):
+                    raise StoppedError(f"timed out after {self.timeout:g} s") from None
+                raise StoppedError("the agent's process crashed or was killed") from None
+            finally:
+                for message in log.read_text("utf-8", "replace").split(_END)[:-1]:
+                    warnings.warn(message, stacklevel=2)
 
     def close(self) -> None:
         if self._pool is not None:
@@ -56,8 +61,9 @@ def _import_the_suite() -> None:
     importlib.import_module("ldp_envs.experiments.suite")
 
 
-def _unpack(call: bytes) -> tuple[object, list[str]]:
-    """The call's value, and its warnings for the caller to show."""
+def _unpack(call: bytes, log: Path) -> object:
+    """The call's value. Warnings go to `log` at once, as one may say why the call never returns."""
     function, *args = pickle.loads(call)
-    with warnings.catch_warnings(record=True) as heard:
-        return function(*args), [str(each.message) for each in heard]
+    with log.open("w", encoding="utf-8", errors="replace") as file, warnings.catch_warnings():
+        warnings.showwarning = lambda text, *_, **__: print(text, end=_END, file=file, flush=True)
+        return function(*args)
