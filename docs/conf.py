@@ -18,7 +18,7 @@ html_math_renderer = "mathml"
 myst_enable_extensions, myst_heading_anchors, smartquotes = ["dollarmath"], 3, False
 
 nb_execution_mode = "off"  # course.py executes each lesson, once for the site and the tests
-nb_output_stderr, nb_merge_streams = "remove", True
+nb_output_stderr = "remove"
 nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
 nb_render_image_options = {"alt": "A picture drawn by the lesson. The text around it explains it."}
 

@@ -65,7 +65,13 @@ def run(script: Path) -> Path:
         folder.mkdir(parents=True)
         with tempfile.TemporaryDirectory() as sockets:  # two kernels can race for one TCP port
             config = Config(KernelManager={"transport": "ipc", "ip": f"{sockets}/kernel"})
-            nbclient.execute(notebook, cwd=str(folder), config=config, store_widget_state=False)
+            nbclient.execute(
+                notebook,
+                str(folder),
+                config=config,
+                coalesce_streams=True,
+                store_widget_state=False,
+            )
         notebook.cells = notebook.cells[1:-1]
         nbformat.write(notebook, folder / "outputs.ipynb")
     return folder

@@ -219,9 +219,9 @@ plt.show()
 #
 # No. All that the site ever learns from Alice is her report, so the most that any attack can find
 # is that report. Suppose that Eve simply reads it, and it says "clicked". If a click was as likely
-# as not beforehand, Bayes' rule gives
+# as not beforehand, then by Bayes' rule the chance that Alice did click is
 #
-# $$P(\text{click} \mid \text{report}) = \frac{(1 - p)/2}{(1 - p)/2 + p/2} = 1 - p.$$
+# $$\frac{(1 - p)/2}{(1 - p)/2 + p/2} = 1 - p.$$
 #
 # The same holds for a report of "no click". So her best guess is to believe the report, and
 #
@@ -260,8 +260,8 @@ plt.show()
 #
 # ## Your turn to attack
 #
-# In this game you are the attacker. Play some rounds without privacy, then lower $\varepsilon$ and
-# try to beat the bound. It needs a running notebook.
+# This game has a brand-new site, so there is no need to level the scales. Find a rule that always
+# wins without privacy. Then lower $\varepsilon$, and try to beat the bound.
 
 # %% active="ipynb"
 # from ldp_envs.widgets import guess_the_click

@@ -60,8 +60,9 @@ clicks = rng.random(USERS) < 0.1
 reports = clicks ^ (rng.random(USERS) < flip)  # ^ flips a bit where the right side is true
 unbiased = (reports - flip) / (1 - 2 * flip)
 print(f"clicked {clicks.mean():.3f}, reported {reports.mean():.3f}, estimate {unbiased.mean():.3f}")
-print("our two releases:", np.unique(unbiased))
-print("the library's:   ", np.unique(RandomizedResponse(EPSILON).privatize(clicks, rng)))
+print("our two releases:", np.unique(unbiased).round(2))
+releases = RandomizedResponse(EPSILON).privatize(clicks, rng)
+print("the library's:   ", np.unique(releases).round(2))
 
 # %% [markdown]
 # Any one user can deny their report, and yet many users together tell the truth.

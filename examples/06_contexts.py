@@ -168,22 +168,25 @@ class NoisyChoice(PlainLinUCB):
 
 
 HORIZON = 12_000
-SEEDS = 2
 linear = partial(gym.make, "PrivateLinearBandit-v0", n_arms=5, dim=5, horizon=HORIZON)
 raw, noised = linear(epsilon=math.inf), linear(epsilon=0.5, context_epsilon=0.5)
-runs = {
-    "uniform play": (raw, Uniform, "grey", ":"),
-    "noise on the input": (noised, LinUCB, "C3", "-."),
-    "noise on the output": (raw, NoisyChoice, "C1", "-"),
-    "noise on the model": (raw, partial(JointLinUCB, epsilon=1, delta=1e-5), "C0", "--"),
-    "no noise": (raw, PlainLinUCB, "C4", "-"),
+runs = {  # an env, an agent and a number of seeds; the library's agents are faster than ours
+    "uniform play": (raw, Uniform, 10),
+    "noise on the input": (noised, LinUCB, 10),
+    "noise on the output": (raw, NoisyChoice, 2),
+    "noise on the model": (raw, partial(JointLinUCB, epsilon=1, delta=1e-5), 10),
+    "no noise": (raw, PlainLinUCB, 2),
 }
-slopes = {}
-figure, axes = plt.subplots(figsize=(6.4, 4))
-for label, (env, agent, colour, dash) in runs.items():
-    result = ldp_envs.evaluate(env, agent, SEEDS, checkpoints=100)
+results, slopes = {}, {}
+for label, (env, agent, seeds) in runs.items():
+    result = results[label] = ldp_envs.evaluate(env, agent, seeds, checkpoints=100)
     slopes[label] = (result.mean[-1] - result.mean[-26]) / (HORIZON / 4)  # in the last quarter
     print(f"{label}: final slope {slopes[label]:.3f}")
+
+# %% tags=["hide-input"]
+lines = [("grey", ":"), ("C3", "-."), ("C1", "-"), ("C0", "--"), ("C4", "-")]
+figure, axes = plt.subplots(figsize=(6.4, 4))
+for (label, result), (colour, dash) in zip(results.items(), lines, strict=True):
     result.plot(axes, label=label, color=colour, linestyle=dash)
 axes.set_title("Five arms, five features, ε = 1")
 figure.savefig("06_contexts.png")

@@ -36,7 +36,7 @@ print(ldp_envs.guarantee(env))
 short = {}
 for name in ["uniform", "ucb", "thompson", "epsilon-greedy"]:
     short[name] = ldp_envs.evaluate(env, name, SEEDS, engine="python")  # quicker than compiling
-    print(short[name])
+    print(f"{name}: regret {short[name].mean[-1]:.0f} ± {short[name].margin[-1]:.0f}")
 
 # %% [markdown]
 # ## Why ε-greedy wins
@@ -61,7 +61,8 @@ long = {
     name: ldp_envs.evaluate(patient, name, seeds=20, checkpoints="log")
     for name in ["thompson", "epsilon-greedy"]
 }
-print(*long.values(), sep="\n")
+for name, result in long.items():
+    print(f"{name}: regret {result.mean[-1]:.0f} ± {result.margin[-1]:.0f}")
 
 # %% tags=["hide-input"]
 figure, (top, bottom) = plt.subplots(2, figsize=(6.4, 7))

@@ -68,16 +68,17 @@ for letter in sorted(suspects):
 # returns. A long sum matters only for its largest terms.
 #
 # Take suspect A. The secrets lie far outside $[0, 1]$, and its release lies just as far out, so the
-# event always happens under one and never under the other. Noise of scale $1 / \varepsilon$ hides a
-# change of 1, but not a change of a billion. So we guess that A forgets to *clip* the reward, which
-# means to move it into $[0, 1]$. Only now do we look, and mend it. `GridNoise` is Laplace noise
-# that is safe in floating point (exercise 6). The inner env's `info` may hold raw rewards, so we
-# pass none of it on.
+# event nearly always happens under one and never under the other. Noise of scale $1 / \varepsilon$
+# hides a change of 1, but not a change of a billion. So we guess that A forgets to *clip* the
+# reward, which means to move it into $[0, 1]$. Only now do we look, and mend it. `GridNoise` is
+# Laplace noise that is safe in floating point (exercise 6). The inner env's `info` may hold raw
+# rewards, so we pass none of it on.
 
 # %%
 print(inspect.getsource(suspects["A"]))
 
 
+# %%
 class Mended(gym.Wrapper):
     def __init__(self, env, epsilon=1.0):
         super().__init__(env)

@@ -7,9 +7,6 @@
 # - compare it fairly with published ones;
 # - find out which of your ideas earned the gain.
 #
-# This lesson takes one algorithm from an idea to a figure: state it, argue that it is private,
-# write it, audit it, and compare it with published ones.
-#
 # ## The idea
 #
 # Our agent is a trusted curator. It sees raw rewards, and the arms that it plays must hide them.
@@ -131,7 +128,7 @@ print(audit, control, sep="\n\n")
 
 # %%
 HORIZON = 100_000
-SEEDS = 100
+SEEDS = 50
 means = [0.75, 0.625, 0.5, 0.375, 0.25]
 env = gym.make("PrivateBandit-v0", means=means, shuffle=True, epsilon=math.inf, horizon=HORIZON)
 agents = {

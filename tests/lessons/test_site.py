@@ -5,6 +5,7 @@ import pytest
 pytest.importorskip("myst_nb")
 
 import course
+import formulas
 import navigation
 
 
@@ -47,3 +48,8 @@ def test_a_lesson_is_executed_again_only_if_its_code_or_the_library_changed(tmp_
     assert runs_after("Other words", "x = 1", "y = 1") == 1
     assert runs_after("Other words", "x = 2", "y = 1") == 2
     assert runs_after("Other words", "x = 2", "y = 2") == 3
+
+
+def test_an_index_stands_beside_a_letter_with_a_hat():
+    text = formulas.mathml(r"\hat\mu_a + \hat c_j", as_block=True)
+    assert text.count("<msub>") == text.count("<mover") == 2 and "munder" not in text
