@@ -82,7 +82,7 @@ for name, result in learning.items():
 
 # %%
 env = gym.make("PrivateBandit-v0", n_arms=5, horizon=200, epsilon=1.0)
-model = train(env, decisions=120_000)
+model = train(env, decisions=200_000)
 
 # %% tags=["hide-input"]
 began, _, regrets = model.learning_curve.T

@@ -24,7 +24,7 @@ DRAWS = 10_000
 #   2. It releases two noisy copies, and each costs ε.
 # - E's event reads `info` alone, and never fails. It logs the regret, which is the raw reward by
 #   another name.
-# - F's event reads the reward alone, and is about 6 times as common under one secret as under the
+# - F's event reads the reward alone, and is about 7 times as common under one secret as under the
 #   other, where $e^1 = 2.7$ is allowed. F clips and adds noise, but only half enough.
 
 # %%

@@ -46,7 +46,7 @@ near, far = (score(two, agent, 10_000) for agent in [Pretrained(train(two, 200_0
 # > Thompson sampling? Compare the medians as well as the means.
 
 # %%
-policy = Pretrained(train(bandit(), 120_000))
+policy = Pretrained(train(bandit(), 200_000))
 hasty, patient = (score(bandit(horizon=20_000), agent, 500) for agent in [policy, "thompson"])
 print(ldp_envs.compare(hasty, patient))
 

@@ -32,7 +32,7 @@ def test_the_lessons_come_second_in_the_menu():
 
 def test_a_lesson_is_executed_again_only_if_its_code_or_the_library_changed(tmp_path, monkeypatch):
     runs = []
-    monkeypatch.setattr(course.nbclient, "execute", lambda notebook, **_: runs.append(notebook))
+    monkeypatch.setattr(course.nbclient, "execute", lambda *args, **_: runs.append(args))
     monkeypatch.setattr(course, "ROOT", tmp_path)
     monkeypatch.setattr(course, "RUNS", tmp_path / "runs")
     script, library = tmp_path / "01_lesson.py", tmp_path / "ldp_envs/part.py"
