@@ -5,6 +5,7 @@ of that run, and `tests/lessons` checks its variables. Whichever asks first pays
 """
 
 import hashlib
+import logging
 import os
 import shutil
 import tempfile
@@ -61,6 +62,7 @@ def run(script: Path) -> Path:
     code = [cell.source for cell in notebook.cells] + [file.read_text("utf-8") for file in library]
     folder = RUNS / script.stem / hashlib.sha256(repr(code).encode()).hexdigest()[:16]
     if not (folder / "outputs.ipynb").exists():
+        print(f"Executing {script.name}", flush=True)
         shutil.rmtree(folder.parent, ignore_errors=True)
         folder.mkdir(parents=True)
         with tempfile.TemporaryDirectory() as sockets:  # two kernels can race for one TCP port
@@ -108,5 +110,6 @@ def write_pages(app: Sphinx) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    logging.getLogger("traitlets").setLevel(logging.WARNING)  # the theme turns on all of its notes
     app.add_config_value("run_lessons", True, "env")
     app.connect("builder-inited", write_pages)

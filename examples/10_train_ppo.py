@@ -40,7 +40,7 @@ try:
 
     from ldp_envs.sb3 import Pretrained, regret_while_learning, train
 except ImportError:
-    raise SystemExit(
+    raise ImportError(
         "This lesson needs the sb3 extra. "
         'In a clone, run: make lessons EXTRAS=sb3, or: pip install ".[sb3]"'
     ) from None
