@@ -88,7 +88,7 @@ def test_solutions_9(run_solutions):
     assert not answers["repaired"].violated
     assert answers["shorter"].violated and "info" in answers["shorter"].event
     assert answers["textbook"].violated and "lowest_bit(release) ≤ -54" in answers["textbook"].event
-    assert answers["bounds"] == approx(np.log(np.array([500, 2500]) / 14.5), abs=0.05)
+    assert answers["bounds"] == approx(np.log(np.array([500, 5000]) / 14.5), abs=0.05)
     assert answers["recovered"] == approx(answers["secrets"])
 
 
