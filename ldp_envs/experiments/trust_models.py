@@ -16,7 +16,7 @@ from ldp_envs._style import BLUE, GREEN, GREY, PURPLE, RED, figure
 from ldp_envs.checks import check_delta, check_epsilon
 from ldp_envs.mechanisms.numbers import flip_chance
 from ldp_envs.play import Result, draw_over_time, evaluate, seed_list
-from ldp_envs.reports.formats import csv, png
+from ldp_envs.reports.formats import png, records_csv
 from ldp_envs.reports.output import write_output
 
 __all__ = ["Comparison", "compare_trust_models", "lower_bounds"]
@@ -110,9 +110,7 @@ class Comparison:
 
     def write(self, folder: Path) -> list[Path]:
         """Write `summary.csv` and `regret.png` to the folder."""
-        import pandas as pd
-
-        contents = csv(pd.DataFrame(self.rows())), self.picture()
+        contents = records_csv(self.rows()), self.picture()
         return write_output(folder, dict(zip(FILES, contents, strict=True)))
 
 

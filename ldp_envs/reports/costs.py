@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ldp_envs.play import confidence_margin, ratio_with_interval, regret_text
-from ldp_envs.reports.places import level_text, setting_of
-from ldp_envs.reports.privacy import mixes_trust
-from ldp_envs.reports.tables import Readable
+from ldp_envs.reports.tables import Readable, with_places
 from ldp_envs.store import Curves, Record
 
 _BLANK = "–"
@@ -32,18 +30,14 @@ def costs_of_privacy(cells: Sequence[Curves]) -> Costs | None:
     private = [cell for cell in cells if _is_private(cell.record)]
     if not private:
         return None
-    words = ["agent", "trust"] if mixes_trust(records) else ["agent"]
     rows, unmatched = [], list[str]()
     for cell in sorted(private, key=lambda cell: agents.index(cell.record.agent)):
         if baseline := _baseline(cell, plain):
-            names = [str(cell.record.place[word]) for word in words]
-            levels = [level_text(level) for _, level in setting_of(cell.record)]
-            rows.append([*names, *levels, *_compared(cell, baseline)])
+            rows.append((cell.record, _compared(cell, baseline)))
         else:
             unmatched.append(cell.record.agent)
-    axes = [axis for axis, _ in setting_of(records[0])]
-    header = [*words, *axes, "multiple", "95% interval", "extra regret"]
-    return Costs(Readable(header, rows, len(words)), _caption(rows, unmatched, records))
+    table = with_places(records, ["multiple", "95% interval", "extra regret"], rows)
+    return Costs(table, _caption(table.rows, unmatched, records))
 
 
 def _is_private(record: Record) -> bool:

@@ -59,12 +59,12 @@ def write_output(folder: str | Path, files: Mapping[str, bytes]) -> list[Path]:
 
 def _check_ours(path: Path) -> None:
     lines = _read_list(path.parent)
-    if _is_listed(path.name, lines):
-        if _line(path.name, path.read_bytes()) in lines:
-            return
+    if not any(line.endswith(f"  {path.name}") for line in lines):
+        why = "was not written by ldp-envs"
+    elif _line(path.name, path.read_bytes()) not in lines:
         why = "has changed since ldp-envs wrote it"
     else:
-        why = "was not written by ldp-envs"
+        return
     raise ValueError(f"{path} {why}, so it is left alone; move it or choose another --out")
 
 
@@ -78,10 +78,6 @@ def _add_to_list(folder: Path, lines: list[str]) -> None:
 def _read_list(folder: Path) -> list[str]:
     file = folder / LIST
     return file.read_text("utf-8", errors="replace").splitlines() if file.exists() else []
-
-
-def _is_listed(name: str, lines: list[str]) -> bool:
-    return any(line.endswith(f"  {name}") for line in lines)
 
 
 def _line(name: str, content: bytes) -> str:

@@ -106,20 +106,32 @@ def _tuning(record: Record) -> dict[str, object]:
 
 
 def readable(rows: Sequence[Summary]) -> Readable:
-    """One env's summary. It has a column for trust only if that varies."""
-    words = ["agent", "trust"] if mixes_trust([row.record for row in rows]) else ["agent"]
-    body, any_tuned = [], any(row.record.tuned for row in rows)
+    """One env's summary."""
+    records = [row.record for row in rows]
+    body, any_tuned = [], any(record.tuned for record in records)
     for row in rows:
-        numbers = [*(level_text(level) for _, level in setting_of(row.record)), *row.texts]
-        body.append([*(str(row.record.place[word]) for word in words), *numbers])
-        body[-1] += [f"{reward:,.4f}" for reward in row.earnings.values()]
-        body[-1] += [f"{mean:,.4g}" for mean in row.measures.values()]
-        body[-1] += [_tuned_text(row.record)] * any_tuned
-    axes = [axis for axis, _ in setting_of(rows[0].record)]
-    header = [*words, *axes, "mean regret", "median", "middle 80%"]
+        figures = [*row.texts, *(f"{reward:,.4f}" for reward in row.earnings.values())]
+        figures += [f"{mean:,.4g}" for mean in row.measures.values()]
+        figures += [_tuned_text(row.record)] * any_tuned
+        body.append((row.record, figures))
+    header = ["mean regret", "median", "middle 80%"]
     header += ["mean reward", "log's own", "best arms"] if rows[0].earnings else []
     header += [*rows[0].measures, *["tuned to"] * any_tuned]
-    return Readable(header, body, len(words))
+    return with_places(records, header, body)
+
+
+def with_places(
+    records: Sequence[Record], header: list[str], rows: Sequence[tuple[Record, Sequence[str]]]
+) -> Readable:
+    """Each row starts with its agent and setting, and its trust model if that varies in the env."""
+    words = ["agent", "trust"] if mixes_trust(records) else ["agent"]
+    body = []
+    for record, figures in rows:
+        names = [str(record.place[word]) for word in words]
+        levels = [level_text(level) for _, level in setting_of(record)]
+        body.append([*names, *levels, *figures])
+    axes = [axis for axis, _ in setting_of(records[0])]
+    return Readable([*words, *axes, *header], body, len(words))
 
 
 def _tuned_text(record: Record) -> str:
