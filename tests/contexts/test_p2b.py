@@ -82,7 +82,7 @@ def test_each_user_runs_textbook_linucb_from_a_fresh_copy_of_the_model():
     rng = np.random.default_rng(0)
     past, taken, earned = rng.random((30, 4)), rng.integers(3, size=30), rng.integers(2, size=30)
     contexts, clicks = rng.random((5, 10, 4)), rng.random((5, 10, 3)) < 0.5
-    actions = play_users(fit_model(past, taken, earned, 3), contexts, clicks, 1.0, rng)
+    actions = play_users(fit_model(past, taken, earned, 3), contexts, clicks, rng)
     for user in range(5):
         a = np.array([np.eye(4) + past[taken == k].T @ past[taken == k] for k in range(3)])
         b = np.array([earned[taken == k] @ past[taken == k] for k in range(3)])

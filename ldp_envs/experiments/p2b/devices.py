@@ -8,6 +8,8 @@ from ldp_envs._kernels import multiply, predict, rank_one_update
 from ldp_envs.jit import compiled
 from ldp_envs.linear import Ridge
 
+_ALPHA = 1.0  # the weight of LinUCB's bonus
+
 
 def fit_model(
     contexts: np.ndarray, actions: np.ndarray, rewards: np.ndarray, n_actions: int
@@ -20,14 +22,14 @@ def fit_model(
 
 
 def play_users(
-    model: Ridge, contexts: np.ndarray, clicks: np.ndarray, alpha: float, rng: np.random.Generator
+    model: Ridge, contexts: np.ndarray, clicks: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Each user's actions, of shape (users, steps). Every user has a fresh copy of the model.
 
     `clicks[user, step, action]` is the reward that the action would earn.
     """
     actions = np.empty(contexts.shape[:2], np.int64)
-    _play(model.inverses, model.thetas, np.ascontiguousarray(contexts), clicks, alpha, rng, actions)
+    _play(model.inverses, model.thetas, np.ascontiguousarray(contexts), clicks, rng, actions)
     return actions
 
 
@@ -51,7 +53,6 @@ def _play(
     first_thetas: np.ndarray,
     contexts: np.ndarray,
     clicks: np.ndarray,
-    alpha: float,
     rng: np.random.Generator,
     actions: np.ndarray,
 ) -> None:
@@ -67,7 +68,7 @@ def _play(
             best, top = 0, -math.inf
             for action in range(n_actions):
                 tie_break = 1e-12 * rng.random()
-                score = means[action] + alpha * spreads[action] + tie_break
+                score = means[action] + _ALPHA * spreads[action] + tie_break
                 if score > top:
                     best, top = action, score
             actions[user, step] = best

@@ -21,7 +21,6 @@ Sampler = Callable[..., np.ndarray]  # `sample_reports`, with its settings fille
 
 MAX_USERS = 10_000_000
 STEPS = 10  # that each user plays
-_ALPHA = 1.0
 _NEW_USERS = 1000
 _CHUNK = 10_000  # users simulated at once
 _COLD = Ridge(N_ACTIONS, DIM, 1.0)
@@ -94,7 +93,7 @@ def score_starts(
     coded = {name: coder.centroids[coder.encode(contexts)] for name, coder in encoders.items()}
 
     def score(model: Ridge, seen: np.ndarray) -> float:
-        return float(_chosen(chances, play_users(model, seen, clicks, _ALPHA, rng)).mean())
+        return float(_chosen(chances, play_users(model, seen, clicks, rng)).mean())
 
     cold, sent = score(_COLD, contexts), np.zeros((0, DIM + 2))
     for before, size in zip([0, *sizes], sizes, strict=False):
@@ -116,7 +115,7 @@ def _reports(
     for first in range(0, users, _CHUNK):
         contexts, chances = task.draw(min(_CHUNK, users - first), STEPS, rng)
         clicks = rng.random(chances.shape) < chances
-        actions = play_users(_COLD, contexts, clicks, _ALPHA, rng)
+        actions = play_users(_COLD, contexts, clicks, rng)
         steps = np.dstack([contexts, actions, _chosen(clicks, actions)])
         yield sample(steps, rng=rng)
 

@@ -1,23 +1,13 @@
-"""Synthetic tasks for P2B. A context is the user's share of interest in each of 10 topics."""
+"""Synthetic tasks for P2B. A context is the user's share of interest in each of 10 topics.
+
+A task's `draw` gives contexts of shape (users, steps, DIM), and each action's click chance in each.
+"""
 
 import math
-from typing import Protocol
 
 import numpy as np
 
 DIM = N_ACTIONS = 10
-
-
-class Task(Protocol):
-    title: str
-
-    def __init__(self, rng: np.random.Generator) -> None: ...
-
-    def draw(
-        self, users: int, steps: int, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Contexts of shape (users, steps, DIM), and each action's click chance in each."""
-        ...
 
 
 class PaperTask:
@@ -59,4 +49,5 @@ class TopicTask:
         return contexts, 0.5 * contexts[..., self.topics]
 
 
+Task = PaperTask | TopicTask
 TASKS: dict[str, type[Task]] = {"paper": PaperTask, "topics": TopicTask}
