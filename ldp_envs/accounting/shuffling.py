@@ -21,13 +21,11 @@ from ldp_envs.checks import MAX_EPSILON
 _GROUPS = 2048  # values of C that are summed one by one; a wider range is summed in groups
 
 
-def shuffled_delta(n: int, local_epsilon: float, epsilon: float) -> float:
-    """A δ for which n shuffled reports, each private with `local_epsilon`, are (ε, δ)-private."""
-    return _delta_between(n, local_epsilon, epsilon, stride=1)[1]
-
-
 def _is_private(n: int, local_epsilon: float, epsilon: float, delta: float) -> bool:
-    """`shuffled_delta(...) <= delta`. A few wide groups mostly settle that, 100 times sooner."""
+    """Whether n shuffled reports, each private with `local_epsilon`, are (ε, δ)-private.
+
+    A few wide groups mostly settle that, 100 times sooner than the full sum.
+    """
     for stride in (128, 16, 1):
         least, most = _delta_between(n, local_epsilon, epsilon, stride)
         if not least <= delta < most:

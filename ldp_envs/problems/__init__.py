@@ -1,1 +1,1 @@
-"""Our five problems, and the env that holds any problem. Nothing here adds noise."""
+"""Our problems, and the env that holds any problem. Nothing here adds noise."""

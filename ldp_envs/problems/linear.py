@@ -44,10 +44,7 @@ class LinearArms(Problem):
         self.best = 0.0  # the largest mean
         context = Context(features, dim, bool(shared), link=self.link)
         super().__init__(n_arms, horizon, context=context)
-        self.draw_thetas(instance_rng(instance_seed))
-
-    def draw_thetas(self, rng: np.random.Generator) -> None:
-        draw_directions(self.thetas, rng)
+        draw_directions(self.thetas, instance_rng(instance_seed))
 
     def set_thetas(self, thetas: np.ndarray) -> None:
         """Use these in every episode, in place of drawn ones."""
@@ -61,7 +58,7 @@ class LinearArms(Problem):
 
     def start(self, obs: np.ndarray) -> None:
         if self.fresh:
-            self.draw_thetas(self.rng)
+            draw_directions(self.thetas, self.rng)
         self.next_user(obs)
 
     def regret_of(self, action: int) -> float:

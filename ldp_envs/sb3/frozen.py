@@ -61,7 +61,8 @@ class Frozen:
 def _read_file(content: bytes) -> Parts:
     """The file does not name its algorithm, but it has all that building the policy takes."""
     file = io.BytesIO(content)
-    if not zipfile.is_zipfile(file) or not {"data", "policy.pth"} <= _names_in(file):
+    names = zipfile.ZipFile(file).namelist() if zipfile.is_zipfile(file) else []
+    if "data" not in names or "policy.pth" not in names:
         raise ValueError("it is not a file from ldp-envs train or stable-baselines3's model.save")
     data, weights, _ = load_from_zip_file(file, device="cpu")
     assert data is not None
@@ -76,11 +77,6 @@ def _read_file(content: bytes) -> Parts:
     policy = kind(data["observation_space"], data["action_space"], _no_learning_rate, **settings)
     policy.load_state_dict(weights["policy"])
     return Parts(policy, None, data.get("exploration_rate"))
-
-
-def _names_in(file: io.BytesIO) -> set[str]:
-    with zipfile.ZipFile(file) as archive:
-        return set(archive.namelist())
 
 
 def _was_normalized(data: Mapping[str, Any]) -> bool:

@@ -22,7 +22,7 @@ from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 
 import numpy as np
 
-from ldp_envs.usercode.origin import is_installed
+from ldp_envs.usercode.origin import is_installed, package_of
 
 _WRITTEN_IN_C = 1 << 8  # the flag of a type that cannot be changed
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...))
@@ -82,7 +82,7 @@ class _Walk:
     def __init__(self, root: object) -> None:
         methods = "act", "pull", "release", "privatize"
         is_part = isinstance(root, FunctionType) or any(hasattr(root, name) for name in methods)
-        self.home = str(root.__module__).partition(".")[0] if is_part else ""
+        self.home = package_of(root.__module__) if is_part else ""
 
     def parts_of(self, value: object) -> Iterable[object]:
         if isinstance(value, ModuleType):
@@ -113,7 +113,7 @@ class _Walk:
         return self._instance(value)
 
     def _is_library(self, module: str) -> bool:
-        package = module.partition(".")[0]
+        package = package_of(module)
         if package in ("ldp_agents", "__main__"):
             return False
         file = str(getattr(sys.modules.get(module), "__file__", ""))
@@ -182,7 +182,7 @@ def _late_import(name: str, space: dict[str, object], names: tuple[str], level: 
     """What an import inside a function will give. The user's own module is imported now."""
     try:
         if not level:
-            package = name.partition(".")[0]
+            package = package_of(name)
             found = sys.modules.get(package) or importlib.util.find_spec(package)
             file = getattr(found, "__file__", None) or getattr(found, "origin", None)
             if package in sys.stdlib_module_names or is_installed(str(file)):
@@ -193,7 +193,7 @@ def _late_import(name: str, space: dict[str, object], names: tuple[str], level: 
 
 
 def _library(module: str) -> tuple[str, ...]:
-    package = module.partition(".")[0]
+    package = package_of(module)
     if package == "ldp_envs" or package in sys.stdlib_module_names:
         return (module,)
     version = getattr(sys.modules.get(package), "__version__", "")

@@ -19,7 +19,7 @@ from types import ModuleType
 from typing import Any
 
 from ldp_envs.usercode.failures import CodeError, describe_failure
-from ldp_envs.usercode.origin import is_users_module
+from ldp_envs.usercode.origin import is_users_module, package_of
 
 # For each folder, the modules that were imported from it here, and their files' contents then.
 _IMPORTED: defaultdict[Path, dict[str, tuple[ModuleType, bytes]]] = defaultdict(dict)
@@ -44,7 +44,7 @@ def import_module_of(path: str) -> ModuleType:
             raise ValueError(f"cannot load {path!r}: there is no file {name}")
         with _importing_from(file.parent.resolve(), path):
             return _import_file(file.parent.resolve() / file.name)
-    package, here = name.partition(".")[0], Path.cwd().resolve()
+    package, here = package_of(name), Path.cwd().resolve()
     elsewhere = [each for each in sys.path if Path(each).resolve() not in {*_IMPORTED, here}]
     is_local = _holds(here, package) and not PathFinder.find_spec(package, elsewhere)
     if not (is_local or package in sys.modules or (package and importlib.util.find_spec(package))):
@@ -111,7 +111,7 @@ def _namesakes(folder: Path) -> list[str]:
         name
         for name, module in list(sys.modules.items())
         if is_users_module(name, module)
-        and _holds(folder, package := name.partition(".")[0])
+        and _holds(folder, package := package_of(name))
         and _file_of(module) != folder / f"{package}.py"
         and not _file_of(module).is_relative_to(folder / package)
     ]
@@ -133,9 +133,9 @@ def _imports_in_functions(source: bytes) -> Iterator[str]:
     functions = (n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef))
     for node in (inner for function in functions for inner in ast.walk(function)):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from (package_of(alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield str(node.module).partition(".")[0]
+            yield package_of(node.module)
 
 
 @contextlib.contextmanager

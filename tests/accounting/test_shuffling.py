@@ -8,10 +8,15 @@ from scipy.stats import binom
 
 from ldp_envs.accounting.shuffling import (
     _bisect,
+    _delta_between,
     _is_private,
     largest_local_epsilon,
-    shuffled_delta,
 )
+
+
+def shuffled_delta(n, local, epsilon):
+    """The δ of the full sum, with no groups joined."""
+    return _delta_between(n, local, epsilon, stride=1)[1]
 
 
 def shuffled_epsilon(n, local, delta):

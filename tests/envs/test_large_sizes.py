@@ -48,7 +48,7 @@ def test_long_vectors_give_the_bits_of_the_plain_loops(diversity, context_epsilo
 @pytest.mark.parametrize("epsilon", [1e-9, 0.01, 1.0])
 def test_the_shuffle_search_finds_what_the_full_sum_would(n, epsilon):
     def private(local):
-        return shuffling.shuffled_delta(n, local, epsilon) <= 1e-6
+        return shuffling._delta_between(n, local, epsilon, stride=1)[1] <= 1e-6
 
     expected = shuffling._bisect(private, epsilon, 30.0)
     assert shuffling.largest_local_epsilon(n, epsilon, 1e-6) == expected
