@@ -10,6 +10,7 @@ from ldp_envs.checks import MAX_HORIZON, check_count, check_number
 from ldp_envs.core.data_use import DataUse
 from ldp_envs.core.problem import Problem
 from ldp_envs.jit import compiled
+from ldp_envs.problems.table import TableProblem
 
 _GROWTH = 1.6  # of a phase's length
 _MAX_ENTRIES = 100_000_000  # of a table, which is 800 MB
@@ -43,7 +44,7 @@ class Adversary(Problem):
 
 
 @compiled
-class RewardTable(Adversary):
+class RewardTable(Adversary, TableProblem):
     """A user's table, with a row for each step. Only the played entry of a row is ever read."""
 
     data_use = DataUse(
@@ -53,6 +54,7 @@ class RewardTable(Adversary):
 
     def __init__(self, table: ArrayLike, horizon: int | None) -> None:
         self.table = _check_table(table)
+        self.share(self.table)
         steps, n_arms = self.table.shape
         if horizon is not None and check_count("horizon", horizon, MAX_HORIZON) > steps:
             raise ValueError(f"horizon={horizon:,} is too long: the table has {steps:,} rows")
@@ -122,5 +124,4 @@ def _check_table(table: ArrayLike) -> np.ndarray:
     if len(strays := np.argwhere(~((rewards >= 0) & (rewards <= 1)))):
         step, arm = strays[0]
         raise ValueError(f"{wanted}, but row {step} has {rewards[step, arm]:g} for arm {arm}")
-    rewards.flags.writeable = False  # so that seeds and sub-envs share it
     return rewards

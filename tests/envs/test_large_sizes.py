@@ -79,3 +79,10 @@ def test_copies_of_an_env_share_its_table_and_nothing_that_changes(name):
     env.reset(seed=0), twin.reset(seed=0)
     for _ in range(10):
         np.testing.assert_equal(env.step(0), twin.step(0))
+
+
+def test_copies_of_an_env_share_an_adversarys_table():
+    env = gym.make("PrivateAdversarialBandit-v0", table=np.eye(3))
+    first, second = problem_of(env), problem_of(copy.deepcopy(env))
+    assert first.table is second.table and not second.table.flags.writeable
+    assert not np.shares_memory(first.means, second.means)
