@@ -208,7 +208,9 @@ def _protected(unit: str, channels: str, has_features: bool) -> str:
 def _from_sentence(guarantee: str, epsilon: float | str) -> dict[str, object]:
     """For a record from 0.2.1 or before, which holds these two only in its guarantee's words."""
     what = re.match(r"Each (.+?)'s (.+?) ha(?:s|ve) ", guarantee)
-    total = re.search(r"for a total of ε = ([\d.e+]*\d)", guarantee)
+    total = re.search(r"for a total of ε = ([\d.e+-]*\d)", guarantee)
+    if "at no bounded total" in guarantee:
+        epsilon = "inf"
     visible = "the features are visible" in guarantee
     return {
         "protected": _protected(what[1], what[2], visible) if what else "",

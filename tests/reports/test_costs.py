@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from ldp_envs.accounting import Guarantee, Release
 from ldp_envs.play import ratio_with_interval
 from ldp_envs.reports.costs import costs_of_privacy
 from ldp_envs.reports.privacy import meanings
+from ldp_envs.store import Record
 
 INF = math.inf
 
@@ -88,3 +90,13 @@ def test_epsilon_is_explained_for_the_guarantee_at_hand(cell):
     assert "at ε = 1 comes to ε = 4" in meanings([reused])[0] and "54.6" in meanings([reused])[0]
     assert "exp(ε) times" in meanings([cell(epsilon=1000).record])[0]
     assert "no privacy" in meanings([cell(epsilon=INF).record])[0]
+
+
+@pytest.mark.parametrize(
+    ("epsilon", "clicks", "total"), [(1, 1, 1), (1, 600, 600), (1e-6, 20, 2e-5), (1, INF, INF)]
+)
+def test_a_record_that_has_its_total_only_in_words_keeps_it(cell, epsilon, clicks, total):
+    stated = Guarantee((Release("reward", epsilon),), "local", "click", clicks)
+    stored = cell(epsilon=epsilon, stated=str(stated)).record.to_json()
+    del stored["protected"], stored["total_epsilon"]
+    assert Record.from_json(stored).total_epsilon == pytest.approx(total)
