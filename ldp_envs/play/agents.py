@@ -51,6 +51,8 @@ def find_agent(agent: object) -> Factory:
         raise TypeError(
             f"agent must be a name, a class or a factory(env, seed=...), got {agent!r}{hint}"
         )
+    if agent.strip().endswith(".py"):
+        raise ValueError(f"name the agent's class after its file, as in {agent.strip()}:Agent")
     factory = import_object(agent) if ":" in agent else installed_agents().find(agent).load()
     if not callable(factory):
         raise TypeError(f"{agent!r} is not a class or a factory(env, seed=...)")

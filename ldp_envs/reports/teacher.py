@@ -123,9 +123,9 @@ def _film(shots: list[_Frame], name: str, rewards: tuple[float, float]) -> Anima
             panel.set(xlabel="arm", xlim=(-0.6, len(arms) - 0.4))
             panel.xaxis.get_major_locator().set_params(integer=True)
         truth = believed.bar(arms, 0, color=GREY, alpha=0.35, label="true mean")
-        (dots,) = believed.plot(
-            arms, 0 * arms, "o", color=colour, label="belief ± 2 standard errors"
-        )
+        (dots,) = believed.plot(arms, 0 * arms, "o", color=colour)
+        if np.isfinite(shots[-1].beliefs).any():
+            dots.set_label("belief ± 2 standard errors")
         whiskers = believed.vlines(arms, 0, 0, color=colour)
         believed.set(ylabel="mean reward", ylim=(low - (high - low) / 4, high + (high - low) / 4))
         pulls = counted.bar(arms, 0, color=colour)

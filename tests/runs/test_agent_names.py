@@ -57,3 +57,8 @@ def test_a_broken_package_hides_no_other_agent(install):
     install(ours="ldp_agents", broken="no_such_package", late="no_such_package:Agent")
     with pytest.warns(UserWarning, match="cannot load the agents of no_such_package"):
         assert find_agent("ucb") is ldp_agents.UCB
+
+
+def test_a_file_without_its_class_says_how_to_name_one():
+    with pytest.raises(ValueError, match=r"as in ada\.py:Agent"):
+        find_agent("ada.py")
