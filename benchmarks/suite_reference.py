@@ -31,6 +31,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "suite.md"
 HEADERS = {
     1: "| task | uniform regret | best reference agent | the others |\n|---|---|---|---|\n",
     2: "| task | uniform regret | reference agents | tuned greedy rules |\n|---|---|---|---|\n",
+    3: "| task | uniform regret | best reference agent | the other |\n|---|---|---|---|\n",
 }
 
 
@@ -66,7 +67,7 @@ def measure(task: Task, only: Collection[str]) -> reference.StoredTask:
         "uniform": uniform.round(6).tolist(),
         "probe": round(reference.probe(task), 6),
         "agents": entries(SECOND_AGENTS[env.feedback.form]),
-        "greedy": entries(TUNED[task.name]),
+        "greedy": entries(TUNED.get(task.name, ())),
     }
 
 
