@@ -23,6 +23,7 @@ from ldp_envs.wrappers.trust import TrustModel
 _OTHER_FORMS = {
     "batch": "releases rewards in batches",
     "context": "has contexts",
+    "path": "pays only at the end of each user's path",
     "report": "releases survey reports",
     "slate": "shows several topics a step",
 }

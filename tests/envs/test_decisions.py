@@ -149,6 +149,7 @@ def test_a_users_problem_is_taken_on_its_own_scale_unless_its_means_move():
         (lambda: gym.make("PrivateLinearBandit-v0"), "contexts"),
         (lambda: gym.make("PrivateColdStart-v0"), "several topics"),
         (lambda: gym.make("PrivateSurvey-v0"), "survey"),
+        (lambda: gym.make("PrivateFunnel-v0"), "end of each user's path"),
         (lambda: gym.make("CartPole-v1"), "not one of ldp-envs' bandits"),
         (lambda: gym.wrappers.StickyAction(bandit(), 0.5), "StickyAction"),
     ],

@@ -10,7 +10,7 @@ from ldp_envs.checks import check_number
 
 
 class EliminationAgent(CuratorAgent):
-    """Pulls the active arms in rotation, and drops some at the end of each phase. Write `plan`.
+    """Pulls the active arms in rotation, and drops some after each phase. Write `plan` and `act`.
 
     A phase takes `rounds` rewards from each active arm. It then releases each arm's sum with a draw
     of its own, and drops the arms whose mean is more than `width` below the best. A reward joins
