@@ -27,7 +27,6 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.core.typing import Context, Signature
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
-from numba.np.arrayobj import populate_array
 from numba.np.random._constants import ki_double, wi_double
 
 Kinds = tuple[types.Type, ...]
@@ -247,9 +246,18 @@ def borrowed_array(
     strides = [ir.IntType(64)(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
     for length in reversed(shape):
         strides.insert(0, builder.mul(length, strides[0]))
-    array = context.make_array(kind)(context, builder)
-    populate_array(array, data, shape, strides[1:], strides[-1], meminfo=None)
-    return array._getvalue()
+    members = {
+        "data": data,
+        "itemsize": strides[-1],
+        "nitems": functools.reduce(builder.mul, shape, ir.IntType(64)(1)),
+        "shape": cgutils.pack_array(builder, shape, ir.IntType(64)),
+        "strides": cgutils.pack_array(builder, strides[1:], ir.IntType(64)),
+    }
+    model = context.data_model_manager[kind]
+    array = context.get_constant_null(kind)  # numba's own way takes four times the instructions
+    for name, value in members.items():
+        array = model.set(builder, array, value, name)
+    return array
 
 
 def call(
