@@ -7,7 +7,7 @@ import numpy as np
 from ldp_envs.checks import check_choice, check_flag, check_number
 from ldp_envs.core.problem import Problem
 from ldp_envs.problems.arms import Arms
-from ldp_envs.problems.hard_arms import HardArms
+from ldp_envs.problems.hard_arms import HardArms, ShuffledArms
 from ldp_envs.problems.laws import ClippedGaussianArms, GaussianArms, ParetoArms, Sigma
 from ldp_envs.problems.rivals import Rivals
 
@@ -54,9 +54,10 @@ def bandit(
     if np.iterable(sigma) and (means is None or shuffle or switch_every is not None):
         raise ValueError("a sigma for each arm needs means, without shuffle or switch_every")
     easy = gap is None and switch_every is None and check_number("drift", drift, 0, 1) == 0
-    if rival is None:
-        hard = gap, drift, switch_every, shuffle
-        dealer = Arms(*arms) if easy and not shuffle else HardArms(*arms, *hard)
+    if rival is None and easy:
+        dealer = ShuffledArms(*arms) if shuffle else Arms(*arms)
+    elif rival is None:
+        dealer = HardArms(*arms, gap, drift, switch_every, shuffle)
     elif easy and means is None and not shuffle:
         dealer = Rivals(n_arms, instance_seed, coin, horizon, rival)
     else:

@@ -15,7 +15,7 @@ from ldp_envs.core.errors import CannotPlayError
 from ldp_envs.envs.bit_arms import true_gain
 from ldp_envs.layers.queries import feedback, problem_of
 from ldp_envs.problems.arms import Arms
-from ldp_envs.problems.hard_arms import HardArms
+from ldp_envs.problems.hard_arms import ShuffledArms
 
 LONGEST_HORIZON = 300
 _WHO = "the exact optimum"
@@ -53,8 +53,8 @@ def _optimum(env: gym.Env) -> Optimum:
     if (space := env.action_space) != gym.spaces.Discrete(2):
         raise CannotPlayError(f"{_WHO} is known for two arms, as with n_arms=2, and not {space}")
     gain, arms, horizon = true_gain(env, _WHO), problem_of(env), feedback(env).horizon or 0
-    only_shuffled = type(arms) is HardArms and not arms.gap  # which leaves uniform means uniform
-    if not (isinstance(arms, Arms) and (type(arms) is Arms or only_shuffled) and arms.fresh):
+    uniform = Arms, ShuffledArms  # shuffling leaves uniform means uniform
+    if not (isinstance(arms, Arms) and type(arms) in uniform and arms.fresh):
         raise CannotPlayError(
             f"{_WHO} needs Bernoulli arms whose means each reset draws uniformly: "
             "PrivateBandit-v0 without means, instance_seed, rival, gap or rewards"

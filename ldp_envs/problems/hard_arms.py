@@ -9,6 +9,27 @@ from ldp_envs.problems.arms import Arms, Means, deal_means
 
 
 @compiled
+class ShuffledArms(Arms):
+    """`Arms` whose means are dealt to the arms in a new order at the start of each episode."""
+
+    def __init__(
+        self,
+        means: Means,
+        n_arms: int | None,
+        instance_seed: int | None,
+        rewards: str,
+        horizon: int,
+    ) -> None:
+        super().__init__(means, n_arms, instance_seed, rewards, horizon)
+        self.first_means = self.means.copy()
+
+    def start(self, obs: np.ndarray) -> None:
+        copy_into(self.means, self.first_means)
+        super().start(obs)
+        deal_means(self.means, self.rng)
+
+
+@compiled
 class HardArms(Arms):
     """`Arms` with any of four difficulties. Regret is against each step's own best arm.
 
