@@ -12,12 +12,11 @@
 # hide all $n$ users. A *trust model* says who that someone is. **What does trust buy, at the same
 # ε?**
 #
-# | trust | the user relies on | the noise goes on |
-# |---|---|---|
-# | local | nobody | each report |
-# | shuffle | a *shuffler*, who hides who sent which report | each report, but less of it |
-# | secure | several servers that do not all conspire | the sum; each user adds a part |
-# | central | a *curator*, who sees every true reward | the sum |
+# - **Local:** nobody. Each report gets the full noise.
+# - **Shuffle:** a *shuffler*, who hides who sent which report. Each report gets less noise.
+# - **Secure:** several servers that do not all conspire. The sum gets the noise, and each user adds
+#   a part of it.
+# - **Central:** a *curator*, who sees every true reward, and adds the noise to the sum.
 #
 # ## The noise in a batch's mean
 #
@@ -49,7 +48,7 @@ ldp_envs.use_style()
 MEANS = [0.75, 0.625, 0.5, 0.375, 0.25]
 EPSILON = 0.25
 HORIZON = 100_000
-SEEDS = 30
+SEEDS = 20
 TRUSTS = ["local", "shuffle", "secure", "central"]
 bandit = partial(gym.make, "PrivateBandit-v0", means=MEANS, shuffle=True, horizon=HORIZON)
 envs = {trust: bandit(trust=trust, epsilon=EPSILON, delta=1e-6) for trust in TRUSTS}

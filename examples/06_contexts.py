@@ -120,7 +120,7 @@ wrong = {}
 figure, axes = plt.subplots(figsize=(6.4, 4))
 for kind, epsilon, dash in [(Thompson, math.inf, "-"), (LinUCB, 1, "--"), (LinUCB, math.inf, "-")]:
     env = gym.make("PrivateDatasetBandit-v0", data="penguins", epsilon=epsilon)
-    result = ldp_envs.evaluate(env, kind, seeds=8, engine="python")  # too short to compile
+    result = ldp_envs.evaluate(env, kind, seeds=5, engine="python")  # too short to compile
     label = f"{kind.__name__}, " + ("no privacy" if epsilon == math.inf else f"ε = {epsilon}")
     result.plot(axes, label=label, linestyle=dash)
     wrong[label] = result.mean[-1]

@@ -100,7 +100,7 @@ plt.show()
 #
 # ## The test
 #
-# `Pretrained` freezes the policy, and we test it on 4,000 problems that it has never met. Beside
+# `Pretrained` freezes the policy, and we test it on 2,000 problems that it has never met. Beside
 # Thompson sampling we put a simple rule, which tries each arm five times and then always plays the
 # best average. All three meet the same problems, so `compare` can take the difference problem by
 # problem. Its ± is a 95% confidence interval, about two standard errors each way.
@@ -111,7 +111,7 @@ agents = {
     "Greedy, 5 tries": partial(Greedy, tries=5),
     "PPO": Pretrained(model),
 }
-tested = {name: ldp_envs.evaluate(env, agent, seeds=4000) for name, agent in agents.items()}
+tested = {name: ldp_envs.evaluate(env, agent, seeds=2000) for name, agent in agents.items()}
 for name, result in tested.items():
     print(f"{name}: regret {result.mean[-1]:.1f} ± {result.margin[-1]:.1f}")
 

@@ -110,7 +110,7 @@ class PooledUCB:
 # the same agent with a quarter of the noise, which still claims $\varepsilon = 1$.
 
 # %%
-DRAWS = 4000
+DRAWS = 2000
 audit = audit_agent(PooledUCB, epsilon=1.0, horizon=7, draws=DRAWS)
 control = audit_agent(partial(PooledUCB, epsilon=4.0), epsilon=1.0, horizon=7, draws=DRAWS)
 print(audit, control, sep="\n\n")
