@@ -31,7 +31,7 @@ from ldp_envs.reports.teacher import teachers_view
 from ldp_envs.wrappers.batches import BatchRelease
 from ldp_envs.wrappers.trust import TrustModel
 
-__version__ = "0.2.1"
+__version__ = "0.3.0"
 
 __all__ = [
     "BatchRelease",
