@@ -91,7 +91,8 @@ def page(script: Path, executed: bool) -> NotebookNode:
     title, opening = notebook.cells[0].source.split("\n", 1)
     downloads = (
         f"Run it yourself, as {{download}}`a notebook <notebooks/{script.stem}.ipynb>` "
-        f"or {{download}}`a script <../../examples/{script.name}>`."
+        f"or {{download}}`a script <../../examples/{script.name}>`, "
+        "once you have [installed the library](../getting-started.md#install)."
     )
     notebook.cells[0] = new_markdown_cell(f"{title}\n\n{downloads}\n{opening}")
     return notebook

@@ -178,6 +178,9 @@ plt.show()
 # less useful for a single bit, as exercise 4 shows. Their use is for numbers that are not bits,
 # such as the sums of lesson 5.
 #
+# All of this was about one release. If the same click is released again with fresh noise, each
+# release can multiply the odds by $e^\varepsilon$. So the $\varepsilon$s add up.
+#
 # ## Check yourself
 #
 # <details><summary>Your odds on a click are 1 to 4. You see a release at ε = ln 2. How sure can you

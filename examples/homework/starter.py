@@ -1,5 +1,7 @@
 """The homework's starter: a greedy agent. Copy this file, and improve `learn` and `index`."""
 
+import math  # noqa: F401  (for your bonus)
+
 import numpy as np
 
 import ldp_envs

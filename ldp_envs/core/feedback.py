@@ -55,7 +55,7 @@ class Feedback:
         trust: Who sees raw rewards; "none" if privacy is off.
         context: How to read the observation as features, if it holds any.
         batches: The schedule, if rewards are released in batches and not at every step. Each arm's
-            batch number b holds 2**b pulls, and `batches.deviations[b]` is the standard deviation
+            batch number b holds `2**b` pulls, and `batches.deviations[b]` is the standard deviation
             of the noise in its sum.
         weights: What each category is worth, in a survey.
         action: "arm", or "scores", of which the best `n_shown` make a slate. The fields on rewards

@@ -107,8 +107,7 @@ class EntryPoint:
                 private, and `math.inf` turns privacy off.
             delta: Needed by `mechanism="gaussian"` and by `trust="shuffle"`.
             mechanism: A name or an instance; by default `"rr"`, randomised response.
-            trust: Or "central", "shuffle", "secure" or a class. Those three release sums, and apply
-                only where there is one reward a step and no features to learn from.
+            trust: Who sees raw rewards: "local", "central", "shuffle", "secure" or a class.
             carrier, servers: How secure trust adds up, as in `secure_sum`.
             context_epsilon: The privacy of a user's features, of which a step may have a million.
             observation: "summary", "unclipped" or "last", on an env with no context.
