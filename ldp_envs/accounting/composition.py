@@ -93,7 +93,7 @@ class Release:
 
     @property
     def rho(self) -> float:
-        """The zCDP level of one use: μ²/2 for Gaussian noise, and ε²/2 if δ = 0.
+        """The zCDP level of one use, which is μ²/2 for Gaussian noise, and ε²/2 if δ = 0.
 
         It is infinite otherwise, since (ε, δ) alone implies no ρ.
         """

@@ -83,7 +83,7 @@ class Guarantee:
 
     @property
     def protects(self) -> str:
-        """The channels: "reward", "observation", "reward and observation" or "nothing"."""
+        """One of "reward", "observation", "reward and observation" and "nothing"."""
         channels = {r.channel for r in self.releases if r.epsilon < math.inf}
         return " and ".join(sorted(channels, reverse=True)) or "nothing"
 

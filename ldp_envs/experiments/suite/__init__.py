@@ -1,6 +1,6 @@
 """Frozen sets of tasks, and scorecards that say how agents explore under privacy.
 
-In reading order:
+In reading order::
 
     tasks      the versions
     scores     their formulas
