@@ -127,12 +127,13 @@ class GridNoise:
         return noisy
 
     def add_into(self, values: np.ndarray, rng: np.random.Generator, out: np.ndarray) -> None:
-        """Like `add_to_each`, but it fills `out`, which must share no memory with `values`."""
+        """Like `add_to_each`, but it fills `out`."""
         if self.gaussian and all_within(values, self._largest):
-            for i in range(len(values)):  # apart from the draws, the rounding is done in vectors
-                out[i] = _draw_normal(rng)
+            draws = np.empty(len(values))  # apart from the draws, the rounding is done in vectors
             for i in range(len(values)):
-                out[i] = self._add_normal(float(values[i]), out[i])
+                draws[i] = _draw_normal(rng)
+            for i in range(len(values)):
+                out[i] = self._add_normal(float(values[i]), draws[i])
         else:
             for i in range(len(values)):
                 out[i] = self.add(values[i], rng)

@@ -311,3 +311,13 @@ def test_an_array_gets_the_releases_that_its_entries_would_get_in_turn(settings)
             noise.add_to_each(np.array([0.0, beyond]), rng)
     with pytest.raises(TypeError, match="flat array"):
         noise.add_to_each(np.zeros((2, 2)), rng)
+
+
+def test_releases_are_the_same_in_place_and_in_a_narrower_array():
+    noise, values = GridNoise(sigma=3.0), np.linspace(-5, 5, 5000)
+    expected = noise.add_to_each(values, np.random.default_rng(0))
+    narrow, in_place = np.empty(len(values), np.float32), values.copy()
+    noise.add_into(values, np.random.default_rng(0), narrow)
+    noise.add_into(in_place, np.random.default_rng(0), in_place)
+    assert in_place.tolist() == expected.tolist()
+    assert narrow.tolist() == expected.astype(np.float32).tolist()
