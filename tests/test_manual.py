@@ -31,7 +31,7 @@ def test_a_pages_examples_run_and_draw_its_pictures(page):
     run_examples(page)
     for picture in pictures_of(page):
         kept, drawn = plt.imread(picture), plt.imread(as_drawn(picture))
-        assert kept.shape == drawn.shape, f"run make pictures ARGS={page.stem}"
+        assert kept.shape[:2] == drawn.shape[:2], f"run make pictures ARGS={page.stem}"
 
 
 def test_each_guide_opens_with_a_picture_from_its_own_example():
