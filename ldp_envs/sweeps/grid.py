@@ -72,9 +72,9 @@ def build_cells(sweep: Sweep) -> tuple[list[Cell], list[str], list[Failure]]:
         notes += getattr(env.unwrapped, "notes", ())
         epsilon = epsilon_of(env) if choice.epsilon is None else choice.epsilon
         for number, agent in enumerate(sweep.agents or _default_agents(env)):
-            code = codes[id(agent.factory)] = codes.get(id(agent.factory)) or describe(
-                agent.factory
-            )
+            if id(agent.factory) not in codes:  # one of the defaults
+                codes[id(agent.factory)] = describe(agent.factory)
+            code = codes[id(agent.factory)]
             try:
                 if adds_own_noise(agent, usual.env_then_raw(), epsilon):
                     cell = _cell_with_own_noise(usual.raw, agent, code, epsilon, choice.delta)
