@@ -28,8 +28,10 @@ def _csv(rows: Iterable[Iterable[object]]) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. NaN is blank."""
 
     def inert(cell: object) -> object:
+        if isinstance(cell, float | np.floating) and np.isnan(cell):
+            return None
         risky = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-        return f"'{cell}" if risky else cell if cell == cell else None
+        return f"'{cell}" if risky else cell
 
     text = io.StringIO()
     writer(text, lineterminator="\n").writerows(map(inert, row) for row in rows)

@@ -8,10 +8,10 @@ import numpy as np
 
 from ldp_envs.play import confidence_margin
 
-FORMULAS = {1: "1 − regret/uniform regret"} | dict.fromkeys((2, 3), "log₂(uniform regret/regret)")
-MEANINGS = {1: "1 is perfect play and 0 is no better than chance"} | dict.fromkeys(
-    (2, 3), "0 is no better than chance, and each point more halves the regret"
-)
+_LOGARITHM = "log₂(uniform regret/regret)"
+_HALVING = "0 is no better than chance, and each point more halves the regret"
+FORMULAS = {1: "1 − regret/uniform regret", 2: _LOGARITHM, 3: _LOGARITHM}
+MEANINGS = {1: "1 is perfect play and 0 is no better than chance", 2: _HALVING, 3: _HALVING}
 
 Regrets = Sequence[float] | np.ndarray
 
